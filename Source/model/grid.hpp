@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+namespace hydro {
+
+constexpr int field_count = 4;
+
+// The conserved fields, in the order that every array, file and hash keeps.
+constexpr std::array<const char*, field_count> field_names = {"density", "momentum_x", "momentum_y",
+                                                              "energy"};
+
+// A sweep reads this many cells to each side.
+constexpr int ghost_depth = 2;
+
+// A rectangle of cells: nx by ny, with (x, y) at its lower left.
+struct Box {
+  std::int64_t x = 0;
+  std::int64_t y = 0;
+  std::int64_t nx = 0;
+  std::int64_t ny = 0;
+
+  [[nodiscard]] std::int64_t cells() const { return nx * ny; }
+  bool operator==(const Box&) const = default;
+};
+
+// The values of some cells, a span for each field, row after row without gaps.
+using Fields = std::array<std::span<double>, field_count>;
+
+}  // namespace hydro
