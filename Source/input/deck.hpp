@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,11 +11,16 @@
 
 namespace hydro {
 
+constexpr std::size_t max_deck_bytes = std::size_t{1} << 20U;
+
 struct Deck {
   Parameters parameters;
   std::vector<std::string> idle_keys;  // knobs of HydroBench's ports that have no effect here
   std::vector<std::string> notes;      // for the header, such as a repeated key
 };
+
+// The knobs of HydroBench's ports, which a deck may set to no effect.
+std::span<const std::string_view> idle_key_names();
 
 // The bytes of a deck. One past the size limit is refused before it is read whole.
 std::string read_deck_file(const std::filesystem::path& path);
