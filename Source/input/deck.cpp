@@ -99,11 +99,11 @@ class DeckBuilder {
         throw bad_input("{}: write {}=VALUE to set that key, or begin the line with # if it is a title",
                         place(name_, title.line), key->name);
       }
-      const auto equals =
-          std::adjacent_find(title.words.begin(), title.words.end(),
-                             [](const auto& a, const auto& b) { return a != "=" && b == "="; });
-      if (equals != title.words.end() && noted++ < most_noted) {
-        note("line {} is read as a title, so its '{}=' sets nothing", title.line, shown(*equals));
+      const std::vector<std::string>& words = title.words;
+      for (std::size_t k = 1; k + 1 < words.size(); ++k) {
+        if (words[k - 1] != "=" && words[k] == "=" && words[k + 1] != "=" && noted++ < most_noted) {
+          note("line {} is read as a title, so its '{}=' sets nothing", title.line, shown(words[k - 1]));
+        }
       }
     }
   }

@@ -150,7 +150,7 @@ class Reader {
         close_group();
       } else if (at_entry()) {
         read_entry();
-      } else if (inside_group_ || is_override_ || peek().kind == Kind::equals || follows_entry()) {
+      } else if (inside_group_ || is_override_ || at_value_without_key() || follows_entry()) {
         throw stray_text();
       } else {
         read_title();
@@ -168,6 +168,11 @@ class Reader {
   [[nodiscard]] bool at_entry() const {
     return peek().kind == Kind::word && peek(1).kind == Kind::equals &&
            (inside_group_ || peek(1).line == peek().line);
+  }
+
+  // `=64` is no title, though `=====` is.
+  [[nodiscard]] bool at_value_without_key() const {
+    return peek().kind == Kind::equals && peek(1).kind != Kind::equals;
   }
 
   [[nodiscard]] bool follows_entry() const { return peek().line == value_line_; }

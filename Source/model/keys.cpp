@@ -125,4 +125,13 @@ std::vector<Setting> settings(const Parameters& parameters) {
   return all;
 }
 
+std::string deck_text(const Parameters& parameters) {
+  std::string text;
+  for (const Setting& setting : settings(parameters)) {
+    const std::string value = setting.text();
+    text += fmt::format("{}={}\n", setting.key, value.empty() ? "none" : value);
+  }
+  return text;
+}
+
 }  // namespace hydro
