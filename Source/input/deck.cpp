@@ -62,13 +62,18 @@ std::string_view nearest_key(std::string_view word) {
                            [&](std::string_view a, std::string_view b) { return distance(a) < distance(b); });
 }
 
-// The key that a title seems meant to set, as `nx 64`, `nx: 64` and `courant factor=0.8` do; else null.
-const Key* mistyped_key(const Title& title) {
+// A title that looks like an entry, as `nx 64`, `nx: 64` and `courant factor=0.8` do.
+struct Lookalike {
+  const Key* key = nullptr;
+  bool has_prose = false;  // as "Testcase 1 between walls" has, which may well be a title
+};
+
+Lookalike find_lookalike(const Title& title) {
   std::vector<std::string> words = title.words;
   const auto equals = std::find(words.begin(), words.end(), "=");
   if (equals != words.end()) {
     if (const Key* key = find_key(lower_case(fmt::format("{}", fmt::join(words.begin(), equals, "_"))))) {
-      return key;
+      return {key};
     }
   }
   if (const std::size_t colon = words[0].find(':'); colon != std::string::npos) {
@@ -78,13 +83,11 @@ const Key* mistyped_key(const Title& title) {
   std::erase_if(words, [](const std::string& word) { return word.empty() || word == ":" || word == ","; });
   const Key* key = words.size() < 2 ? nullptr : find_key(lower_case(words[0]));
   Parameters scratch;
-  if (key == nullptr || assign(scratch, *key, words[1])) {
-    return nullptr;
+  if (key == nullptr || (words[1].find_first_of("0123456789") > 1 && assign(scratch, *key, words[1]))) {
+    return {};
   }
-  // More prose after the value, as in "Testcase 1 between walls", makes it a title after all.
-  const bool ends_there = words.size() == 2 || words[2] == "/" ||
-                          find_key(lower_case(words[2].substr(0, words[2].find(':')))) != nullptr;
-  return ends_there ? key : nullptr;
+  return {key, words.size() > 2 && words[2] != "/" &&
+                   find_key(lower_case(words[2].substr(0, words[2].find(':')))) == nullptr};
 }
 
 class DeckBuilder {
@@ -95,9 +98,13 @@ class DeckBuilder {
     constexpr std::size_t most_noted = 5;
     std::size_t noted = 0;
     for (const Title& title : titles) {
-      if (const Key* key = mistyped_key(title)) {
+      const auto [key, has_prose] = find_lookalike(title);
+      if (key != nullptr && !has_prose) {
         throw bad_input("{}: write {}=VALUE to set that key, or begin the line with # if it is a title",
                         place(name_, title.line), key->name);
+      }
+      if (key != nullptr && noted++ < most_noted) {
+        note("line {} is read as a title, so it does not set {}", title.line, key->name);
       }
       const std::vector<std::string>& words = title.words;
       for (std::size_t k = 1; k + 1 < words.size(); ++k) {

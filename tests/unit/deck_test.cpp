@@ -98,58 +98,19 @@ TEST(Deck, EachKeySetsItsOwnMember) {
 }
 
 TEST(Deck, ABadEntryIsRefusedWithItsLineAndKey) {
-  for (const std::string entry : {"nx=12x",
-                                  "nx=-5",
-                                  "nx=1",
-                                  "nx=64.5",
-                                  "nx=1000000001",
-                                  "nx=6.000",
-                                  "nx=6,000",
-                                  "nx=6 000",
-                                  "nx=0x40",
-                                  "nx=+-4",
-                                  "nx=",
-                                  "nx=,",
-                                  "nx=$N",
-                                  "nx=1$N",
-                                  "nx= ny=4",
-                                  "nx=64 cells",
-                                  "nx 64",
-                                  "nx: 64",
-                                  "nx:64",
-                                  "nx : 64, ny : 48",
-                                  "nx(1)=64",
-                                  "dx=0,05",
-                                  "dx=0",
-                                  "dx=nan",
-                                  "dx=''",
-                                  "tend=inf",
-                                  "tend=1e999",
-                                  "tend=-1",
-                                  "gamma=1",
-                                  "gamma=5/3",
-                                  "gamma=5 / 3",
-                                  "gamma=5/ 3",
-                                  "courant_factor=5",
-                                  "courant_factor=0",
-                                  "courant factor=0.8",
-                                  "nstepmax=-1",
-                                  "nstepmax=1e19",
-                                  "slope_type=3",
-                                  "iorder=3",
-                                  "testcase=4",
-                                  "niter_riemann=0",
-                                  "smallr=0",
-                                  "smallc=1e51",
-                                  "scheme=weno",
-                                  "scheme='muscl",
-                                  "problem=blast",
-                                  "boundary_up=4",
-                                  "boundary_up=3",
-                                  "boundary_left=3",
-                                  "image_size=15",
-                                  "on_output=maybe",
-                                  "tilesize=6o"}) {
+  // clang-format off
+  const Strings entries = {
+      "nx=12x", "nx=-5", "nx=1", "nx=64.5", "nx=1000000001", "nx=6.000", "nx=6,000", "nx=6 000", "nx=0x40",
+      "nx=+-4", "nx=", "nx=,", "nx=$N", "nx=1$N", "nx= ny=4", "nx=64 cells", "nx 64", "nx -5", "scheme plmde",
+      "nx: 64", "nx:64", "nx : 64, ny : 48", "nx(1)=64", "dx=0,05", "dx=0", "dx=nan", "dx=''", "tend=inf",
+      "tend=1e999", "tend=-1", "gamma=1", "gamma=5/3", "gamma=5 / 3", "gamma=5/ 3", "courant_factor=5",
+      "courant_factor=0", "courant factor=0.8", "nstepmax=-1", "nstepmax=1e19", "slope_type=3", "iorder=3",
+      "testcase=4", "niter_riemann=0", "smallr=0", "smallc=1e51", "scheme=weno", "scheme='muscl",
+      "problem=blast", "boundary_up=4", "boundary_up=3", "boundary_left=3", "image_size=15",
+      "on_output=maybe", "tilesize=6o",
+  };
+  // clang-format on
+  for (const std::string& entry : entries) {
     const std::string key = entry.substr(0, entry.find_first_of("= :("));
     for (const std::string& text : {"tend=1\n\n" + entry, "&RUN tend=1\r\n\r\n" + entry + "\n/"}) {
       EXPECT_TRUE(is_refused(text, "a.nml:3: ")) << text;
@@ -179,6 +140,7 @@ TEST(Deck, WhatHasNoEffectIsNoted) {
   EXPECT_EQ(parse("tend=1 nx=8\nNX=9").nx, 9);
   EXPECT_EQ(notes("tend=1 nx=8\nNX=9"), Strings{"nx is repeated; the last value, 9, counts (line 2)"});
   EXPECT_EQ(notes("tend=1\nRun with nx=8"), Strings{"line 2 is read as a title, so its 'nx=' sets nothing"});
+  EXPECT_EQ(notes("tend=1\nnx 64 cells"), Strings{"line 2 is read as a title, so it does not set nx"});
   EXPECT_EQ(notes("&RUN tend=1").size(), 1U);
   EXPECT_EQ(notes("=== A title ===\n&RUN tend=1 /", {"tend=2"}), Strings{});
   EXPECT_EQ(parse_deck("tend=1 PRT=0 numa=1 prt=1", "a.nml").idle_keys, (Strings{"prt", "numa"}));
