@@ -44,8 +44,8 @@ std::optional<std::int64_t> as_integer(const std::string& text) {
 }
 
 std::optional<bool> as_flag(const std::string& text) {
-  if (const auto integer = as_integer(text); integer == 0 || integer == 1) {
-    return integer == 1;
+  if (const auto integer = as_integer(text); integer && (*integer == 0 || *integer == 1)) {
+    return *integer == 1;
   }
   std::string_view word = text;
   word.remove_prefix(word.starts_with('.') ? 1 : 0);
