@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -13,7 +14,12 @@ constexpr std::array<const char*, field_count> field_names = {"density", "moment
                                                               "energy"};
 
 // A sweep reads this many cells to each side.
-constexpr int ghost_depth = 2;
+constexpr std::int64_t ghost_depth = 2;
+
+constexpr std::int64_t divide_up(std::int64_t count, std::int64_t unit) { return (count + unit - 1) / unit; }
+constexpr std::int64_t round_up(std::int64_t count, std::int64_t unit) {
+  return divide_up(count, unit) * unit;
+}
 
 // A rectangle of cells: nx by ny, with (x, y) at its lower left.
 struct Box {
@@ -28,5 +34,11 @@ struct Box {
 
 // The values of some cells, a span for each field, row after row without gaps.
 using Fields = std::array<std::span<double>, field_count>;
+
+inline Fields part_of(Fields fields, std::int64_t first, std::int64_t count) {
+  for (auto& field : fields)
+    field = field.subspan(static_cast<std::size_t>(first), static_cast<std::size_t>(count));
+  return fields;
+}
 
 }  // namespace hydro

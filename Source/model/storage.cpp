@@ -1,0 +1,75 @@
+#include "model/storage.hpp"
+
+namespace hydro {
+namespace {
+
+constexpr std::int64_t line_bytes = 64;
+constexpr std::int64_t page_bytes = 4096;
+
+bool is_exchanged(const Axis& axis, int side) {
+  return side == 0 || (side < 0 ? axis.low_edge : axis.high_edge) == edge_exchanged;
+}
+
+std::int64_t halo_depth(const Axis& axis) {
+  return is_exchanged(axis, -1) || is_exchanged(axis, 1) ? ghost_depth : 0;
+}
+
+std::int64_t line_values(const Variant& variant) {
+  return line_bytes / static_cast<std::int64_t>(variant.value_bytes());
+}
+
+// The halo on the left of a row lies in the padding at the end of the row before.
+std::int64_t row_values(const Block& block, const Variant& variant) {
+  const std::int64_t line = line_values(variant);
+  const std::int64_t values = round_up(block.box.nx + 2 * halo_depth(block.along_x), line);
+  // Rows a whole number of pages apart would all compete for the same cache sets.
+  return values / line % (page_bytes / line_bytes) == 0 ? values + line : values;
+}
+
+std::int64_t row_count(const Block& block) { return block.box.ny + 2 * halo_depth(block.along_y); }
+
+}  // namespace
+
+Storage storage_of(const Block& block, const Variant& variant) {
+  const std::int64_t line = line_values(variant);
+  const std::int64_t row = row_values(block, variant);
+  // A kernel may read whole vectors a little past either end.
+  const std::int64_t margin = 4 * line;
+  const std::int64_t halo_rows = halo_depth(block.along_y);
+  if (variant.layout == Layout::aosoa) {
+    const std::int64_t pitch = field_count * row;
+    return {margin + halo_rows * pitch, pitch, row, 2 * margin + row_count(block) * pitch};
+  }
+  // Each plane starts a quarter of a page further on, again to spread the load over the cache sets.
+  const std::int64_t page = page_bytes / line_bytes * line;
+  const std::int64_t plane = round_up(2 * margin + row_count(block) * row, page) + page / field_count;
+  return {margin + halo_rows * row, row, plane, field_count * plane};
+}
+
+double block_bytes(const Block& block, const Variant& variant) {
+  return 2.0 * field_count * static_cast<double>(row_values(block, variant)) *
+         static_cast<double>(row_count(block)) * static_cast<double>(variant.value_bytes());
+}
+
+std::vector<HaloPart> halo_parts(const Block& block) {
+  const auto inside = [](std::int64_t cells, int side) { return side > 0 ? cells - ghost_depth : 0; };
+  const auto extent = [](std::int64_t cells, int side) { return side == 0 ? cells : ghost_depth; };
+  std::vector<HaloPart> parts;
+  for (const int dy : {-1, 0, 1}) {
+    for (const int dx : {-1, 0, 1}) {
+      if ((dx == 0 && dy == 0) || !is_exchanged(block.along_x, dx) || !is_exchanged(block.along_y, dy))
+        continue;
+      const Box& box = block.box;
+      const Box sent{inside(box.nx, dx), inside(box.ny, dy), extent(box.nx, dx), extent(box.ny, dy)};
+      const Box received{sent.x + dx * ghost_depth, sent.y + dy * ghost_depth, sent.nx, sent.ny};
+      parts.push_back({dx, dy, sent, received, halo_values(parts)});
+    }
+  }
+  return parts;
+}
+
+std::int64_t halo_values(const std::vector<HaloPart>& parts) {
+  return parts.empty() ? 0 : parts.back().offset + parts.back().values();
+}
+
+}  // namespace hydro

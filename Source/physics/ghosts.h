@@ -1,0 +1,30 @@
+// Ghost cells are not stored. A sweep that reaches past an edge reads the cell that the ghost would copy.
+
+// The first three are the numbers of the deck. Past an exchanged edge lies another rank's halo, in memory.
+enum { edge_wall = 1, edge_outflow = 2, edge_periodic = 3, edge_exchanged = 4 };
+
+// One direction of a rank's block.
+typedef struct {
+  int cells;
+  int low_edge;
+  int high_edge;
+} Axis;
+
+// Where the values for position `i` are stored. Positions beyond the two ghosts repeat the outer one.
+HYDRO_FN int stored_index(Axis axis, int i) {
+  if (i >= 0 && i < axis.cells) return i;
+  const bool low = i < 0;
+  const int depth = i == -1 || i == axis.cells ? 0 : 1;
+  const int edge = low ? axis.low_edge : axis.high_edge;
+  const int inward = edge == edge_wall       ? depth
+                     : edge == edge_outflow  ? 0
+                     : edge == edge_periodic ? axis.cells - 1 - depth
+                                             : -1 - depth;
+  return low ? inward : axis.cells - 1 - inward;
+}
+
+// The factor on the momentum along `axis` at position `i`.
+HYDRO_FN int momentum_sign(Axis axis, int i) {
+  const bool mirrored = i < 0 ? axis.low_edge == edge_wall : i >= axis.cells && axis.high_edge == edge_wall;
+  return mirrored ? -1 : 1;
+}

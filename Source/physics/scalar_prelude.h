@@ -1,0 +1,18 @@
+// The dialect's operations on one number, for the host and for CUDA. The includer defines `scalar` and
+// HYDRO_FN, and has the C library's maths at hand.
+
+using real = scalar;
+using mask = bool;
+
+HYDRO_FN real splat(double x) { return static_cast<real>(x); }
+HYDRO_FN real mul_add(real a, real b, real c) { return std::fma(a, b, c); }
+HYDRO_FN real neg_mul_add(real a, real b, real c) { return std::fma(-a, b, c); }
+HYDRO_FN real lesser(real a, real b) { return a < b ? a : b; }
+HYDRO_FN real greater(real a, real b) { return a > b ? a : b; }
+HYDRO_FN real magnitude(real x) { return std::fabs(x); }
+HYDRO_FN real square_root(real x) { return std::sqrt(x); }
+HYDRO_FN real choose(mask condition, real yes, real no) { return condition ? yes : no; }
+HYDRO_FN mask both(mask a, mask b) { return a && b; }
+HYDRO_FN mask but_not(mask a, mask b) { return a && !b; }
+HYDRO_FN bool any_lane(mask m) { return m; }
+HYDRO_FN bool rarely(bool condition) { return __builtin_expect(static_cast<long>(condition), 0) != 0; }
