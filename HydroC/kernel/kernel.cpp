@@ -1,0 +1,75 @@
+// Compiled once for each precision and kind of math, and within that once for each instruction set.
+
+#include "kernel.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+// Only targets whose multiply-add is fused and whose vectors fit in a struct. The scalar one is the fallback.
+#define HWY_BROKEN_EMU128 1
+#include <hwy/detect_compiler_arch.h>
+#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_NEON | HWY_SCALAR))
+#define HWY_COMPILE_ALL_ATTAINABLE
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernel/kernel.cpp"
+#include <hwy/foreach_target.h>  // must come before highway.h
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+#define HYDRO_LAMBDA __attribute__((always_inline)) HWY_ATTR
+#define SKEW 3
+#define SPLITV 1
+#define PFD 1
+#define PFL 3
+
+HWY_BEFORE_NAMESPACE();
+namespace hydro::cpu {
+namespace {
+namespace HWY_NAMESPACE {
+
+#include "prelude.h"
+
+#include "physics/roots.h"
+
+#include "physics/gas.h"
+#include "physics/riemann.h"
+#include "physics/trace.h"
+
+#include "march.h"
+
+}  // namespace HWY_NAMESPACE
+}  // namespace
+}  // namespace hydro::cpu
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hydro::cpu {
+
+template <>
+std::vector<Kernel> kernels<HYDRO_SINGLE ? Precision::float32 : Precision::float64,
+                            HYDRO_FAST_MATH ? Math::fast : Math::exact>() {
+  std::vector<Kernel> found;
+  const auto offer = [&](std::int64_t target, const Kernel& kernel) {
+    if (target == HWY_SCALAR || (hwy::SupportedTargets() & target) != 0) found.push_back(kernel);
+  };
+#if HWY_TARGETS & HWY_AVX3
+  offer(HWY_AVX3, {"AVX-512", N_AVX3::lanes, N_AVX3::step_tile, N_AVX3::burn, N_AVX3::stream});
+#endif
+#if HWY_TARGETS & HWY_AVX2
+  offer(HWY_AVX2, {"AVX2", N_AVX2::lanes, N_AVX2::step_tile, N_AVX2::burn, N_AVX2::stream});
+#endif
+#if HWY_TARGETS & HWY_NEON
+  offer(HWY_NEON, {"NEON", N_NEON::lanes, N_NEON::step_tile, N_NEON::burn, N_NEON::stream});
+#endif
+  offer(HWY_SCALAR, {"scalar", N_SCALAR::lanes, N_SCALAR::step_tile, N_SCALAR::burn, N_SCALAR::stream});
+  return found;
+}
+
+}  // namespace hydro::cpu
+#endif
