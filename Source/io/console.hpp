@@ -1,0 +1,50 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <string_view>
+#include <utility>
+
+namespace hydro {
+
+enum class Verbosity { silent, quiet, normal, verbose };
+
+// The text for the user. Every rank but the first has a silent one.
+class Console {
+ public:
+  Console() = default;
+  Console(std::FILE* stream, Verbosity verbosity) : stream_(stream), verbosity_(verbosity) {}
+
+  [[nodiscard]] Verbosity verbosity() const { return verbosity_; }
+  [[nodiscard]] bool is_terminal() const;
+
+  // A line that -q hides.
+  template <class... Args>
+  void line(fmt::format_string<Args...> text, Args&&... args) {
+    if (verbosity_ >= Verbosity::normal) write(stream_, fmt::format(text, std::forward<Args>(args)...));
+  }
+
+  // A line that -q keeps.
+  template <class... Args>
+  void result(fmt::format_string<Args...> text, Args&&... args) {
+    write(stream_, fmt::format(text, std::forward<Args>(args)...));
+  }
+
+  // One line of a header.
+  void item(std::string_view label, std::string_view text) { line("{:<10} {}", label, text); }
+
+  void warning(std::string_view text) { write(stderr, fmt::format("hydro: warning: {}", text)); }
+
+  // A line on a terminal that the next one replaces. An empty one wipes it.
+  void status(std::string_view text);
+
+ private:
+  void write(std::FILE* stream, std::string_view text);
+
+  std::FILE* stream_ = stdout;
+  Verbosity verbosity_ = Verbosity::silent;
+  bool shows_status_ = false;
+};
+
+}  // namespace hydro

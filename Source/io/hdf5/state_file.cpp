@@ -1,0 +1,285 @@
+#include "io/state_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+#include "io/files.hpp"
+#include "io/hdf5/file.hpp"
+#include "model/keys.hpp"
+
+namespace hydro {
+namespace {
+
+namespace fs = std::filesystem;
+using hdf5::File;
+
+// The root attributes of a file that hydro wrote.
+struct Header {
+  double time = 0;
+  std::int64_t step = 0;
+  double dt = 0;
+  double first_speed = 0;
+  std::string parameters;
+  std::string checksum;
+
+  [[nodiscard]] std::string digest() const {
+    const std::string text =
+        fmt::format("{:a} {} {:a} {:a} {} {}", time, step, dt, first_speed, parameters, checksum);
+    return hash_text(XXH3_64bits(text.data(), text.size()));
+  }
+
+  template <class Visitor>
+  void for_each(Visitor visit) {
+    visit("time", time);
+    visit("step", step);
+    visit("dt", dt);
+    visit("first_speed", first_speed);
+    visit("parameters", parameters);
+    visit("checksum", checksum);
+  }
+};
+
+// A `key=value` line for each key of the grid and the physics.
+std::string solution_keys(const Parameters& parameters) {
+  std::string text;
+  for (const Setting& setting : settings(parameters)) {
+    if (setting.shapes_solution) text += fmt::format("{}={}\n", setting.key, setting.text());
+  }
+  return text;
+}
+
+// An open state file whose shapes and attributes have been checked.
+class Reader {
+ public:
+  // Call it within `World::together`, and after `check_readable`.
+  Reader(World& world, const fs::path& path) : name_(path.string()), file_(world, path, File::Mode::read) {
+    check_fault();
+    read_header();
+    for (std::size_t f = 0; f < field_count; ++f) {
+      const auto shape = file_.open_field(f);
+      check_fault();
+      if (!shape)
+        throw bad_input("{} has no two-dimensional dataset of numbers named {}", name_, field_names[f]);
+      const auto [ny, nx] = *shape;
+      if (std::min(nx, ny) == 0 || std::max(nx, ny) > max_cells_a_side) {
+        throw bad_input("{}: {} has shape ({}, {}), which is no grid", name_, field_names[f], ny, nx);
+      }
+      const Box box{0, 0, static_cast<std::int64_t>(nx), static_cast<std::int64_t>(ny)};
+      if (f > 0 && box != grid_) {
+        throw bad_input("{}: {} has shape ({}, {}), but density has ({}, {})", name_, field_names[f], ny, nx,
+                        grid_.ny, grid_.nx);
+      }
+      grid_ = box;
+    }
+  }
+
+  [[nodiscard]] const Box& grid() const { return grid_; }
+  [[nodiscard]] const std::optional<Header>& header() const { return header_; }
+  std::optional<double> time() { return file_.attribute<double>("time"); }
+
+  void check_suits(const Parameters& parameters) const {
+    if (grid_.nx != parameters.nx || grid_.ny != parameters.ny) {
+      throw bad_input("{} has shape (ny, nx) = ({}, {}), but the deck has ny={} and nx={}", name_, grid_.ny,
+                      grid_.nx, parameters.ny, parameters.nx);
+    }
+    if (!header_) return;
+    const std::string wanted = "\n" + solution_keys(parameters);
+    std::istringstream lines(header_->parameters);
+    for (std::string line; std::getline(lines, line);) {
+      if (wanted.find(fmt::format("\n{}\n", line)) != std::string::npos) continue;
+      const std::size_t start = wanted.find("\n" + line.substr(0, line.find('=') + 1)) + 1;
+      throw bad_input(
+          "{} was computed with {}, but the deck has {}. A restart cannot change the grid or the physics",
+          name_, line, wanted.substr(start, wanted.find('\n', start) - start));
+    }
+  }
+
+  void read(const Box& band, const Fields& fields) {
+    file_.read(band, fields);
+    survey_.add(band, fields, grid_.nx);
+  }
+
+  // After all cells have been read. Collective.
+  void check_cells(World& world) {
+    world.together([&] { check_fault(); });
+    survey_.combine(world);
+    if (header_ && header_->checksum != hash_text(survey_.hash)) {
+      throw SharedError(bad_input(
+          "{} is damaged: its cells do not match its checksum. (To start from a file that you have edited, "
+          "delete its format_version attribute.)",
+          name_));
+    }
+    if (!survey_.is_finite) throw SharedError(bad_input("{} holds values that are not finite", name_));
+  }
+
+ private:
+  void check_fault() const {
+    if (!file_.fault().empty())
+      throw bad_input("{} is damaged, or is not an HDF5 file: {}", name_, file_.fault());
+  }
+
+  void read_header() {
+    if (!file_.has_attribute("format_version")) return;
+    const std::int64_t version = file_.attribute<std::int64_t>("format_version").value_or(0);
+    if (version > state_format_version) {
+      throw bad_input("{} has format version {}, and this hydro reads up to {}. Use a newer hydro", name_,
+                      version, state_format_version);
+    }
+    Header header;
+    header.for_each(
+        [&]<class T>(const char* name, T& value) { value = file_.attribute<T>(name).value_or(T{}); });
+    const bool is_whole = version > 0 && file_.attribute<std::string>("header_checksum") == header.digest();
+    check_fault();
+    if (!is_whole)
+      throw bad_input("{} is damaged: its clock and parameters do not match their checksum", name_);
+    header_ = header;
+  }
+
+  std::string name_;
+  File file_;
+  Box grid_;
+  std::optional<Header> header_;
+  Survey survey_;
+};
+
+// Opening a pipe would hang, and MPI-IO gives no cause for a missing file.
+void check_readable(const fs::path& path) {
+  if (access(path.c_str(), R_OK) != 0)
+    throw bad_input("cannot read {}: {}", path.string(), std::strerror(errno));
+  if (!fs::is_regular_file(path)) throw bad_input("cannot read {}: it is not a plain file", path.string());
+}
+
+// MPI-IO can hang or lose the error when a disk fills during a collective write, so claim the room first.
+// Returns 0, or the cause.
+int reserve(const fs::path& path, std::int64_t bytes) {
+  const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  const int cause = file < 0 || fallocate(file, FALLOC_FL_KEEP_SIZE, 0, bytes) != 0 ? errno : 0;
+  if (file >= 0) close(file);
+  return cause == EOPNOTSUPP ? 0 : cause;
+}
+
+Survey write_file(const fs::path& path, const State& state) {
+  World& world = state.world;
+  const Parameters& parameters = state.parameters;
+  const fs::path temporary = temporary_path(path);
+  File file(world, temporary, File::Mode::create);
+  const auto check = [&](const std::string& cause) {
+    if (!cause.empty()) throw failure("cannot write {}: {}", path.string(), cause);
+  };
+  world.together([&] {
+    check(file.fault());
+    constexpr std::int64_t room_for_header = 8192;
+    const std::int64_t bytes = parameters.nx * parameters.ny * field_count * 8 + room_for_header;
+    if (const int cause = world.is_root() ? reserve(temporary, bytes) : 0) check(std::strerror(cause));
+  });
+
+  file.create_fields(parameters.nx, parameters.ny);
+  Survey cells;
+  read_bands(state, [&](const Box& band, const Fields& fields) {
+    file.write(band, fields);
+    cells.add(band, fields, parameters.nx);
+  });
+  cells.combine(world);
+  if (!cells.is_finite) {
+    throw SharedError(failure("the solution has broken down by step {}, so {} was not written",
+                              state.clock.step, path.string()));
+  }
+
+  const Clock& clock = state.clock;
+  Header header{clock.time,           clock.step, clock.dt, clock.first_speed, solution_keys(parameters),
+                hash_text(cells.hash)};
+  file.set_attribute("format_version", std::int64_t{state_format_version});
+  header.for_each([&](const char* name, const auto& value) { file.set_attribute(name, value); });
+  file.set_attribute("header_checksum", header.digest());
+  file.close();
+  world.together([&] { check(file.fault()); });
+  return cells;
+}
+
+}  // namespace
+
+void require_state_files([[maybe_unused]] const World& world) {
+#ifndef H5_HAVE_PARALLEL
+  if (world.size() > 1) {
+    throw unavailable(
+        "state files on several ranks need parallel HDF5. Install libhdf5-openmpi-dev and build again");
+  }
+#endif
+}
+
+Survey save_state(const fs::path& path, const State& state) {
+  try {
+    const Survey cells = write_file(path, state);
+    state.world.on_root([&] { publish(path); });
+    return cells;
+  } catch (const SharedError&) {
+    if (state.world.is_root()) unlink(temporary_path(path).c_str());
+    throw;
+  }
+}
+
+Clock load_state(const fs::path& path, const State& state) {
+  World& world = state.world;
+  // One rank looks first, on its own: a damaged file can fail parallel HDF5 on some ranks only.
+  world.on_root([&] {
+    check_readable(path);
+    World alone;
+    Reader(alone, path).check_suits(state.parameters);
+  });
+  world.together([&] { check_readable(path); });
+  std::optional<Reader> reader;
+  world.together([&] { reader.emplace(world, path); });
+
+  Clock clock = state.clock;
+  if (const auto& header = reader->header()) {
+    clock.time = header->time;
+    clock.step = header->step;
+    clock.dt = header->dt;
+    clock.first_speed = header->first_speed;
+  }
+  world.together([&] { state.backend.set_clock(clock); });
+  write_bands(state, [&](const Box& band, const Fields& fields) { reader->read(band, fields); });
+  reader->check_cells(world);
+  return clock;
+}
+
+StateDifference compare_states(const fs::path& path, const fs::path& reference) {
+  World alone;
+  check_readable(path);
+  check_readable(reference);
+  Reader ours(alone, path);
+  Reader theirs(alone, reference);
+  if (ours.grid() != theirs.grid()) {
+    throw bad_input("{} has shape ({}, {}), but {} has ({}, {})", path.string(), ours.grid().ny,
+                    ours.grid().nx, reference.string(), theirs.grid().ny, theirs.grid().nx);
+  }
+  std::array<double, field_count> differences{};
+  std::array<double, field_count> sizes{};
+  std::vector<double> kept;
+  for_each_band(alone, ours.grid(), [&](const Box& band, const Fields& fields) {
+    theirs.read(band, fields);
+    kept.clear();
+    for (const auto& field : fields) kept.insert(kept.end(), field.begin(), field.end());
+    ours.read(band, fields);
+    auto expected = kept.begin();
+    for (std::size_t f = 0; f < field_count; ++f) {
+      for (const double value : fields[f]) {
+        differences[f] = std::max(differences[f], std::abs(value - *expected));
+        sizes[f] = std::max(sizes[f], std::abs(*expected++));
+      }
+    }
+  });
+  ours.check_cells(alone);
+  theirs.check_cells(alone);
+  return {scaled_errors(differences, sizes), {ours.time(), theirs.time()}};
+}
+
+}  // namespace hydro

@@ -1,0 +1,124 @@
+#include "io/result.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <ctime>
+#include <iostream>
+#include <set>
+
+#include "io/files.hpp"
+#include "model/build_info.hpp"
+#include "model/keys.hpp"
+
+namespace hydro {
+namespace {
+
+Json parameters_json(const Parameters& parameters) {
+  Json json;
+  for (const Setting& setting : settings(parameters)) {
+    Json& entry = json[std::string(setting.key)];
+    std::visit(
+        [&]<class T>(const T& value) {
+          if constexpr (!std::is_same_v<T, std::monostate>) entry = value;
+        },
+        setting.value);
+  }
+  return json;
+}
+
+Json variant_json(const Variant& variant) {
+  return {{"precision", name(variant.precision)}, {"math", name(variant.math)},
+          {"layout", name(variant.layout)},       {"schedule", name(variant.schedule)},
+          {"vector_width", variant.vector_width}, {"tile_width", variant.tile_width},
+          {"tile_height", variant.tile_height},   {"gpu_aware_mpi", variant.gpu_aware_mpi}};
+}
+
+Json ranks_json(const RunRecord& record) {
+  Json json = Json::array();
+  for (std::size_t i = 0; i < record.ranks.size(); ++i) {
+    const RankInfo& rank = record.ranks[i];
+    const double compute_s = i < record.compute_s.size() ? record.compute_s[i] : 0;
+    json.push_back({{"rank", i},
+                    {"host", rank.host},
+                    {"backend", rank.backend},
+                    {"device", rank.device},
+                    {"device_index", rank.device_index},
+                    {"device_id", rank.device_id},
+                    {"driver", rank.driver},
+                    {"threads", rank.threads},
+                    {"binding", rank.binding},
+                    {"compute_s", compute_s},
+                    {"wait_s", record.timing.seconds - compute_s}});
+  }
+  return json;
+}
+
+// Such as "cuda", or "cpu+cuda" in a mixed job.
+std::string backends_of(const std::vector<RankInfo>& ranks) {
+  std::set<std::string> names;
+  for (const RankInfo& rank : ranks) names.insert(rank.backend);
+  return fmt::format("{}", fmt::join(names, "+"));
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+}  // namespace
+
+Json result_json(const RunRecord& record, const std::vector<std::string>& command) {
+  const Timing& timing = record.timing;
+  const bool has_speed = record.status != RunStatus::failed && timing.is_valid();
+  const auto speed = [&](double value) { return has_speed ? Json(value) : Json(); };
+  Json totals;
+  for (std::size_t f = 0; record.survey && f < field_count; ++f) {
+    totals[field_names[f]] = record.survey->totals[f] * record.parameters.dx * record.parameters.dx;
+  }
+  return {{"schema", result_schema},
+          {"status", record.status == RunStatus::ok        ? "ok"
+                     : record.status == RunStatus::stopped ? "stopped"
+                                                           : "failed"},
+          {"reason", record.reason},
+          {"backend", backends_of(record.ranks)},
+          {"nx", record.parameters.nx},
+          {"ny", record.parameters.ny},
+          {"cells", record.parameters.nx * record.parameters.ny},
+          {"steps", record.clock.step},
+          {"time", record.clock.time},
+          {"mcells_per_s", speed(timing.rate())},
+          {"state_hash", record.survey ? Json(hash_text(record.survey->hash)) : Json()},
+          {"totals", totals},
+          {"timing",
+           {{"steps", timing.steps},
+            {"seconds", timing.seconds},
+            {"batches", timing.batches},
+            {"min_mcells_per_s", speed(timing.lowest_rate)},
+            {"max_mcells_per_s", speed(timing.highest_rate)},
+            {"sigma_mcells_per_s", speed(timing.rate_deviation())}}},
+          {"parameters", parameters_json(record.parameters)},
+          {"loaded_from", text_or_null(record.loaded_from)},
+          {"variant", variant_json(record.variant)},
+          {"decomposition", {record.split.along_x, record.split.along_y}},
+          {"ranks", ranks_json(record)},
+          {"build",
+           {{"version", build_info::version},
+            {"commit", text_or_null(build_info::commit)},
+            {"compiler", build_info::compiler},
+            {"flags", build_info::flags},
+            {"cuda_compiler", text_or_null(build_info::cuda_compiler)},
+            {"mpi_library", text_or_null(mpi_library())}}},
+          {"command", command},
+          {"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))}};
+}
+
+void write_json(const std::string& destination, const Json& json) {
+  // A path or a device's name need not be UTF-8.
+  const std::string text = json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  if (destination != "-") {
+    write_text_file(destination, text);
+  } else if (!(std::cout << text << std::flush)) {
+    throw failure("cannot write the result to standard output");
+  }
+}
+
+}  // namespace hydro

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+
+#include "io/state.hpp"
+
+namespace hydro {
+
+// State files are HDF5; docs/files.md has the format.
+constexpr int state_format_version = 1;
+
+// Throws `unavailable` if this build has no HDF5 that serves `world`, so that a run can refuse at the start.
+void require_state_files(const World& world);
+
+// Writes the file whole or not at all. Returns the survey that gave its checksum. Collective.
+Survey save_state(const std::filesystem::path& path, const State& state);
+
+// Reads the cells into the backend, and returns `state.clock` with the file's time, step and Δt, if it has
+// any. Throws `bad_input` for a file that is damaged, or was written for another grid or physics. Collective.
+Clock load_state(const std::filesystem::path& path, const State& state);
+
+struct StateDifference {
+  std::array<double, field_count> errors{};  // each field's largest difference, over its scale
+  std::array<std::optional<double>, 2> times;
+};
+
+// The scales come from `reference`.
+StateDifference compare_states(const std::filesystem::path& path, const std::filesystem::path& reference);
+
+}  // namespace hydro
