@@ -1,0 +1,36 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <functional>
+
+#include "cli/context.hpp"
+
+namespace hydro {
+
+// A subcommand, and what to do if it is the one given. `run` returns the exit status.
+struct Command {
+  CLI::App* parser;
+  std::function<int(Context&)> run;
+};
+
+Command run_command(CLI::App& app, Options& options);
+Command devices_command(CLI::App& app, Options& options);
+Command diff_command(CLI::App& app);
+
+// Options of this group may differ between the ranks of a job. All others must agree.
+constexpr const char* per_rank_group = "Device (may differ between ranks)";
+
+// --backend, --device, -u and --threads.
+void add_device_options(CLI::App& parser, Options& options);
+// --precision, --math, and with `shapes` the options that change only the speed.
+void add_variant_options(CLI::App& parser, Options& options, bool shapes = true);
+// --json, -v and -q.
+void add_report_options(CLI::App& parser, Options& options);
+
+// Accepts a finite number in [least, most], and unlike CLI11's own range refuses NaN.
+CLI::Validator number_within(double least, double most);
+
+}  // namespace hydro

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "device/get_device.hpp"
+#include "io/console.hpp"
+#include "parallel/cores.hpp"
+#include "simulation/platform.hpp"
+
+namespace hydro {
+
+// The options that several commands share.
+struct Options {
+  DeviceRequest request;
+  int threads = 0;
+  Variant variant;
+  Split split;
+  std::string json;
+  bool verbose = false;
+  bool quiet = false;
+};
+
+// What `main` hands to a command.
+struct Context {
+  World& world;
+  const Options& options;
+  Console console;
+  std::vector<std::string> command_line;
+};
+
+// Every backend, also those that were not built, which say so.
+std::vector<Runtime> runtimes();
+
+// Gives each rank its cores and the device that the options ask for. Collective.
+Platform open_platform(Context& context);
+
+// The two halves of that, for a command that goes through several devices. Cores are claimed only once.
+CoreShare claim_cores(Context& context);
+Platform open_platform(Context& context, const CoreShare& cores, const DeviceRequest& request);
+
+// Finds out before any work whether --json can be written. Collective.
+void check_json_destination(Context& context);
+
+}  // namespace hydro

@@ -1,0 +1,118 @@
+#include <csignal>
+#include <cstdio>
+#include <thread>
+
+#include "cli/command.hpp"
+#include "model/build_info.hpp"
+
+namespace hydro {
+namespace {
+
+std::string version_text() {
+  const std::string commit = build_info::commit;
+  return fmt::format("hydro {}{}\nbuilt by {}, with {}", build_info::version,
+                     commit.empty() ? "" : " (" + commit + ")", build_info::compiler, build_info::features);
+}
+
+// CLI11 wants the words in reverse, without the program's name. `hydro -i DECK` means `hydro run -i DECK`.
+std::vector<std::string> words_to_parse(const std::vector<std::string>& command_line) {
+  std::vector<std::string> words(command_line.rbegin(), command_line.rend() - 1);
+  const std::string first = words.empty() ? "" : words.back();
+  if (first.starts_with('-') && first != "-h" && first != "--help" && first != "--version")
+    words.emplace_back("run");
+  return words;
+}
+
+// Ranks that were told to do different things would wait for each other for ever.
+void check_ranks_agree(World& world, const CLI::App* parser) {
+  std::string own = parser == nullptr ? "--help" : parser->get_name();
+  for (const CLI::Option* option :
+       parser == nullptr ? std::vector<const CLI::Option*>{} : parser->get_options()) {
+    if (option->get_group() == per_rank_group) continue;
+    for (const std::string& value : option->results())
+      own += fmt::format(" {} {}", option->get_name(), value);
+  }
+  const std::string first = world.broadcast(own, 0);
+  world.together([&] {
+    if (own != first) {
+      throw bad_input(
+          "ranks may differ only in their device options, but this one has `{}` and rank 0 has `{}`", own,
+          first);
+    }
+  });
+}
+
+int dispatch(World& world, const std::vector<std::string>& command_line) {
+  CLI::App app("Hydro: a 2D hydrodynamics benchmark for CPUs and GPUs. `hydro -i DECK` runs a simulation.",
+               "hydro");
+  app.set_version_flag("--version", version_text());
+  app.require_subcommand(0, 1);
+  app.option_defaults()->take_last();
+  app.footer("`hydro COMMAND --help` lists a command's options.");
+  Options options;
+  const std::vector<Command> commands = {
+      run_command(app, options),
+      devices_command(app, options),
+      diff_command(app),
+  };
+
+  const Command* chosen = nullptr;
+  world.together([&] {
+    try {
+      std::vector<std::string> words = words_to_parse(command_line);
+      app.parse(words);
+    } catch (const CLI::Success& request) {
+      if (world.is_root()) app.exit(request);
+      return;
+    } catch (const CLI::ParseError& error) {
+      throw bad_input("{}. `hydro --help` shows the usage", error.what());
+    }
+    for (const Command& command : commands) {
+      if (command.parser->parsed()) chosen = &command;
+    }
+    if (chosen == nullptr)
+      throw bad_input("give a deck with `hydro -i DECK`, or a command. `hydro --help` lists them");
+  });
+  check_ranks_agree(world, chosen == nullptr ? nullptr : chosen->parser);
+  if (chosen == nullptr) return 0;
+
+  const Verbosity verbosity = !world.is_root()  ? Verbosity::silent
+                              : options.quiet   ? Verbosity::quiet
+                              : options.verbose ? Verbosity::verbose
+                                                : Verbosity::normal;
+  Context context{world, options, Console(options.json == "-" ? stderr : stdout, verbosity), command_line};
+  return chosen->run(context);
+}
+
+int report(const std::exception& error, bool speaks) {
+  if (speaks) static_cast<void>(std::fprintf(stderr, "hydro: error: %s\n", error.what()));
+  if (const auto* known = dynamic_cast<const Error*>(&error)) return static_cast<int>(known->status());
+  return static_cast<int>(dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? ExitStatus::unavailable
+                                                                                 : ExitStatus::failed);
+}
+
+}  // namespace
+}  // namespace hydro
+
+int main(int argc, char** argv) {
+  using namespace hydro;
+  // A limit on file size should fail the write, which is then reported, and not kill the process.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  std::unique_ptr<World> world;
+  try {
+    world = join_world();
+    return dispatch(*world, {argv, argv + argc});
+  } catch (const SharedError& error) {
+    const int status = report(error, world->is_root());
+    // The launcher ends the job when the first rank exits, so none may before the message is out.
+    world->barrier();
+    return status;
+  } catch (const std::exception& error) {
+    // Ranks that could not join cannot talk, so the first speaks for all while the others give it time.
+    const bool speaks = world || launch_environment().rank == 0;
+    if (!speaks) std::this_thread::sleep_for(std::chrono::seconds(1));
+    const int status = report(error, speaks);
+    if (world) world->abort(status);
+    return status;
+  }
+}

@@ -1,0 +1,93 @@
+#include "device/get_device.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <tuple>
+
+#include "model/error.hpp"
+
+namespace hydro {
+namespace {
+
+std::string lower_case(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
+// No node has a hundred devices, so a longer number is part of a name, as in "4090".
+bool is_index(const std::string& text) {
+  return text.size() <= 2 && text.find_first_not_of("0123456789") == std::string::npos;
+}
+
+bool suits(const Device& device, const DeviceRequest& request) {
+  if (request.type && device.type != *request.type) return false;
+  if (request.device.empty()) return true;
+  if (is_index(request.device)) return device.index == std::stoi(request.device);
+  return lower_case(device.name).find(lower_case(request.device)) != std::string::npos;
+}
+
+// Lower is better: a card of its own, then one built into the processor, then the processor.
+auto rank_of(const Device& device) {
+  return std::tuple(!device.has_double, device.type == DeviceType::cpu, device.uses_host_memory,
+                    device.type == DeviceType::accelerator);
+}
+
+Device choose(const std::vector<Runtime>& runtimes, const DeviceRequest& request, int place) {
+  const auto runtime = std::find_if(runtimes.begin(), runtimes.end(),
+                                    [&](const Runtime& each) { return each.name == request.backend; });
+  if (runtime == runtimes.end()) throw bad_input("there is no backend named {}", request.backend);
+  std::vector<Device> devices = runtime->list();
+  std::string listing;
+  for (const Device& device : devices) {
+    listing += fmt::format("\n  {}: {} ({})", device.index, device.name, name(device.type));
+  }
+  std::erase_if(devices, [&](const Device& device) { return !suits(device, request); });
+  if (devices.empty()) {
+    throw unavailable("{} has no {}device{}. Choose one of these with --device:{}", request.backend,
+                      request.type ? fmt::format("{} ", name(*request.type)) : "",
+                      request.device.empty() ? "" : fmt::format(" \"{}\"", request.device), listing);
+  }
+  const Device best = *std::min_element(devices.begin(), devices.end(), [](const Device& a, const Device& b) {
+    return rank_of(a) < rank_of(b);
+  });
+  if (!best.has_double) {
+    throw unavailable(
+        "{} has no double precision, which Hydro needs. Choose another device from `hydro devices`",
+        best.name);
+  }
+  // Two drivers may offer the same card, so keep to one.
+  std::erase_if(devices, [&](const Device& device) {
+    return rank_of(device) != rank_of(best) || device.driver != best.driver;
+  });
+  return devices[static_cast<std::size_t>(place) % devices.size()];
+}
+
+}  // namespace
+
+DeviceChoice getDevice(const std::vector<Runtime>& runtimes, const DeviceRequest& request, int place) {
+  if (request.type) {
+    if (!request.backend.empty() && request.backend != "opencl") {
+      throw bad_input("-u chooses an OpenCL device, so it does not go with --backend {}", request.backend);
+    }
+    return {choose(runtimes, {"opencl", request.device, request.type}, place), "chosen by -u"};
+  }
+  if (!request.backend.empty()) return {choose(runtimes, request, place), "chosen by --backend"};
+
+  const std::array<std::pair<DeviceRequest, const char*>, 4> preferences = {{
+      {{"cuda", request.device, {}}, "the first choice"},
+      {{"opencl", request.device, DeviceType::gpu}, "there is no CUDA device"},
+      {{"cpu", request.device, {}}, "there is no CUDA device and no OpenCL GPU"},
+      {{"opencl", request.device, {}}, ""},
+  }};
+  for (const auto& [preference, reason] : preferences) {
+    try {
+      return {choose(runtimes, preference, place), request.device.empty() ? reason : "chosen by --device"};
+    } catch (const Error&) {
+      continue;  // `hydro devices` tells why a backend has nothing to offer.
+    }
+  }
+  throw unavailable("no backend has a usable device \"{}\". `hydro devices` lists them", request.device);
+}
+
+}  // namespace hydro

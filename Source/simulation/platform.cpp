@@ -1,0 +1,123 @@
+#include "simulation/platform.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace hydro {
+namespace {
+
+// A longer map would bury the rest of the header.
+constexpr std::size_t most_ranks_in_header = 16;
+
+std::string counted(std::size_t count, const char* noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string describe_rank(const RankInfo& rank) {
+  const std::string threads = counted(static_cast<std::size_t>(rank.threads), "thread");
+  return fmt::format("{} {}: {}{}; {} on {}", rank.backend, rank.device_index, rank.device,
+                     rank.device_id.empty() ? "" : fmt::format(" ({})", rank.device_id), threads,
+                     rank.binding);
+}
+
+// Under a batch system each rank may see its own GPU as number 0, so the identifier counts where there is
+// one.
+void warn_of_shared_devices(Platform& platform) {
+  std::map<std::pair<std::string, std::string>, std::vector<std::size_t>> users;
+  for (std::size_t i = 0; i < platform.ranks.size(); ++i) {
+    const RankInfo& rank = platform.ranks[i];
+    if (rank.backend == "cpu") continue;
+    const std::string number = fmt::format("{} {}", rank.backend, rank.device_index);
+    users[{rank.host, rank.device_id.empty() ? number : rank.device_id}].push_back(i);
+  }
+  std::erase_if(users, [](const auto& entry) { return entry.second.size() == 1; });
+  if (users.empty()) return;
+  const auto& [place, ranks] = *users.begin();
+  platform.warnings.push_back(
+      fmt::format("ranks {} share the device {} on {}{}", fmt::join(ranks, ", "), place.second, place.first,
+                  users.size() > 1 ? fmt::format(", and in all {} devices are shared", users.size()) : ""));
+}
+
+void warn_of_shared_cores(Platform& platform, const CoreShare& cores) {
+  World& world = *platform.world;
+  const bool needs_cores = platform.device.type == DeviceType::cpu;
+  const auto first_rank_with = [&](bool condition) {
+    return world.size() - static_cast<int>(world.max_of(condition ? world.size() - world.rank() : 0));
+  };
+  const auto host = [&](int rank) { return platform.ranks[static_cast<std::size_t>(rank)].host; };
+  if (const int rank = first_rank_with(needs_cores && cores.is_shared); rank < world.size()) {
+    platform.warnings.push_back(fmt::format("ranks share cores, first rank {} on {}", rank, host(rank)));
+  }
+  if (const int rank = first_rank_with(needs_cores && cores.threads > std::ssize(cores.cpus()));
+      rank < world.size()) {
+    platform.warnings.push_back(
+        fmt::format("threads share cores: rank {} on {} has more threads than CPUs", rank, host(rank)));
+  }
+}
+
+}  // namespace
+
+void describe_ranks(Platform& platform, const CoreShare& cores) {
+  World& world = *platform.world;
+  const Device& device = platform.device;
+  platform.ranks.assign(static_cast<std::size_t>(world.size()), {});
+  const auto share_text = [&](std::string RankInfo::*member, const std::string& own) {
+    const std::vector<std::string> all = world.gather(own);
+    for (std::size_t i = 0; i < all.size(); ++i) platform.ranks[i].*member = all[i];
+  };
+  const auto share_number = [&](int RankInfo::*member, int own) {
+    const std::vector<double> all = world.gather_numbers(own);
+    for (std::size_t i = 0; i < all.size(); ++i) platform.ranks[i].*member = static_cast<int>(all[i]);
+  };
+  share_text(&RankInfo::host, host_name());
+  share_text(&RankInfo::backend, device.backend);
+  share_text(&RankInfo::device, device.name);
+  share_text(&RankInfo::device_id, device.id);
+  share_text(&RankInfo::driver, device.driver);
+  // An OpenCL runtime's own threads would inherit a pinned thread's one core.
+  share_text(&RankInfo::binding, bind_threads(cores, device.backend == "cpu"));
+  share_number(&RankInfo::device_index, device.index);
+  share_number(&RankInfo::threads, cores.threads);
+  platform.warnings.clear();
+  warn_of_shared_devices(platform);
+  warn_of_shared_cores(platform, cores);
+}
+
+void print_rank_map(const Platform& platform, Console& console) {
+  for (std::size_t i = 0; i < platform.ranks.size(); ++i) {
+    console.result("rank {:<5} {}, {}", i, platform.ranks[i].host, describe_rank(platform.ranks[i]));
+  }
+}
+
+void print_platform(const Platform& platform, Console& console) {
+  const std::vector<RankInfo>& ranks = platform.ranks;
+  std::set<std::string> hosts;
+  for (const RankInfo& rank : ranks) hosts.insert(rank.host);
+  console.item("backend", fmt::format("{} ({})", platform.device.backend, platform.reason));
+  console.item("device", fmt::format("{}: {} ({})", platform.device.index, platform.device.name,
+                                     platform.device.driver));
+  console.item("threads", fmt::format("{} on {}", ranks[0].threads, ranks[0].binding));
+  console.item("ranks", fmt::format("{} on {}", ranks.size(), counted(hosts.size(), "host")));
+  if (ranks.size() > 1 && console.verbosity() >= Verbosity::normal) {
+    if (ranks.size() <= most_ranks_in_header || console.verbosity() == Verbosity::verbose) {
+      print_rank_map(platform, console);
+    } else {
+      console.item("", "-v or `hydro devices` shows which rank has which device");
+    }
+  }
+  for (const std::string& warning : platform.warnings) console.warning(warning);
+}
+
+std::string describe_variant(const Variant& variant) {
+  std::string text = fmt::format("{} precision, {} math, layout {}, schedule {}", name(variant.precision),
+                                 name(variant.math), name(variant.layout), name(variant.schedule));
+  if (variant.vector_width > 0) text += fmt::format(", vector width {}", variant.vector_width);
+  if (variant.tile_width > 0) text += fmt::format(", tile {}x{}", variant.tile_width, variant.tile_height);
+  if (variant.gpu_aware_mpi) text += ", GPU-aware MPI";
+  return text;
+}
+
+}  // namespace hydro

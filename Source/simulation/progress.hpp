@@ -1,0 +1,34 @@
+#pragma once
+
+#include "io/console.hpp"
+#include "model/parameters.hpp"
+#include "model/stepping.hpp"
+#include "model/stopwatch.hpp"
+#include "model/timing.hpp"
+
+namespace hydro {
+
+// A bar on a terminal; otherwise a line a second, or with -v a line for each batch.
+class Progress {
+ public:
+  Progress(Console& console, const Parameters& parameters, const Clock& start)
+      : console_(console), parameters_(parameters), start_(start), last_time_(start.time) {}
+  ~Progress() { console_.status(""); }
+
+  void report(const Clock& clock, const Batch& batch);
+
+ private:
+  void draw_bar(const Clock& clock, const Batch& batch);
+
+  Console& console_;
+  const Parameters& parameters_;
+  Clock start_;
+  double last_time_;
+  Stopwatch since_start_;
+  Stopwatch since_report_;
+};
+
+// The line that HydroBench's users grep for.
+void print_speed(const Timing& timing, Console& console);
+
+}  // namespace hydro
