@@ -1,0 +1,83 @@
+cmake_minimum_required(VERSION 3.22)
+project(Hydro VERSION 1.0.0 LANGUAGES C CXX)
+
+set(HYDRO_OPENCL AUTO CACHE STRING "The OpenCL backend: ON, OFF or AUTO")
+set(HYDRO_CUDA AUTO CACHE STRING "The CUDA backend: ON, OFF or AUTO")
+set(HYDRO_MPI AUTO CACHE STRING "MPI: ON, OFF or AUTO")
+set(HYDRO_CUDA_ARCH "" CACHE STRING "CUDA architectures, such as 80,90. Default: all major ones")
+option(HYDRO_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set_property(GLOBAL PROPERTY TARGET_MESSAGES OFF)
+
+include(cmake/dependencies.cmake)
+
+# The same bits on every backend need every multiply-add to be fused by the source, never by the compiler.
+# These come after the user's flags, so that -Ofast or Intel's defaults cannot undo them.
+set(exact_flags -fno-fast-math -ffp-contract=off -fno-math-errno)
+set(warning_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                  $<$<BOOL:${HYDRO_WERROR}>:-Werror>)
+
+add_library(hydro_settings INTERFACE)
+target_include_directories(hydro_settings INTERFACE Source HydroC)
+target_compile_options(hydro_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${exact_flags};${warning_flags}>")
+target_link_libraries(hydro_settings INTERFACE fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
+                                               hwy::hwy PkgConfig::hwloc PkgConfig::xxhash ${CMAKE_DL_LIBS})
+
+# `hydro_core` is all but the command line and the device runtimes. Each part of it is a target of its own,
+# so that a part compiles alike in every configuration and a compiler cache can share it.
+add_library(hydro_core INTERFACE)
+function(hydro_objects name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
+  add_library(${name} OBJECT ${sources})
+  target_link_libraries(${name} PUBLIC hydro_settings ${arg_LIBRARIES})
+endfunction()
+function(hydro_core_part name)
+  hydro_objects(${ARGV})
+  target_link_libraries(hydro_core INTERFACE ${name} $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+foreach(single 0 1)
+  foreach(fast 0 1)
+    hydro_core_part(cpu_kernel_${single}${fast} SOURCES HydroC/kernel/kernel.cpp)
+    target_compile_definitions(cpu_kernel_${single}${fast} PRIVATE HYDRO_SINGLE=${single} HYDRO_FAST_MATH=${fast})
+  endforeach()
+endforeach()
+hydro_core_part(common SOURCES HydroC/*.cpp Source/model/*.cpp Source/input/*.cpp Source/parallel/*.cpp
+                               Source/device/*.cpp Source/io/*.cpp Source/simulation/*.cpp Source/suite/*.cpp)
+if(with_MPI)
+  hydro_core_part(world SOURCES Source/parallel/mpi/*.cpp LIBRARIES MPI::MPI_CXX)
+else()
+  hydro_core_part(world SOURCES Source/parallel/serial/*.cpp)
+endif()
+if(with_HDF5)
+  hydro_core_part(state_files SOURCES Source/io/hdf5/*.cpp LIBRARIES hydro_hdf5)
+else()
+  hydro_core_part(state_files SOURCES Source/io/no_hdf5/*.cpp)
+endif()
+
+hydro_objects(commands SOURCES Source/cli/*.cpp LIBRARIES CLI11::CLI11)
+set_source_files_properties(Source/cli/runtimes.cpp PROPERTIES
+  COMPILE_DEFINITIONS "HYDRO_OPENCL=${with_OpenCL};HYDRO_CUDA=${with_CUDA}"
+  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/HydroOCL;${PROJECT_SOURCE_DIR}/HydroCUDA")
+add_executable(hydro)
+target_link_libraries(hydro PRIVATE commands hydro_core)
+if(with_OpenCL)
+  add_subdirectory(HydroOCL)
+endif()
+if(with_CUDA)
+  add_subdirectory(HydroCUDA)
+endif()
+
+include(cmake/build_info.cmake)
+
+enable_testing()
+add_subdirectory(tests EXCLUDE_FROM_ALL)
