@@ -7,8 +7,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdlib>
 #include <memory>
+#include <string_view>
 
 namespace hydro {
 namespace {
@@ -38,11 +40,17 @@ hwloc_topology_t topology() {
   return loaded.get();
 }
 
-bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
+std::string_view value_of(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value == nullptr ? "" : value;
+}
+
+bool is_set(const char* variable) { return !value_of(variable).empty(); }
 
 bool user_binds_threads() { return omp_get_proc_bind() != omp_proc_bind_false; }
 
 // Unasked, Open MPI binds each rank as if it had one thread, which would leave most of a node idle.
+// A wrapper between it and this program, such as numactl, may have made a choice of its own.
 bool has_default_binding() {
   constexpr std::array choices = {"OMPI_MCA_hwloc_base_binding_policy",
                                   "OMPI_MCA_rmaps_base_mapping_policy",
@@ -50,7 +58,9 @@ bool has_default_binding() {
                                   "OMPI_MCA_hwloc_base_cpu_list",
                                   "OMPI_MCA_orte_rankfile",
                                   "OMPI_MCA_rmaps_base_cpus_per_proc"};
-  return is_set("OMPI_MCA_orte_bound_at_launch") && std::none_of(choices.begin(), choices.end(), is_set);
+  return is_set("OMPI_MCA_orte_bound_at_launch") &&
+         value_of("OMPI_COMMAND") == program_invocation_short_name &&
+         std::none_of(choices.begin(), choices.end(), is_set);
 }
 
 CpuSet allowed_cpus() {
@@ -132,6 +142,8 @@ std::string bind_threads(const CoreShare& share, bool pin) {
   const std::string list = list_of(cpu_set(cpus));
   const bool by_core = share.threads == std::ssize(share.cores);
   if (!pin || is_set("OMP_PROC_BIND") || (!by_core && share.threads != std::ssize(cpus))) {
+    // This frees the threads that were pinned for an earlier device, and any that they have started.
+    hwloc_set_cpubind(topology(), cpu_set(cpus).get(), HWLOC_CPUBIND_PROCESS);
     return fmt::format("CPUs {}, not pinned", list);
   }
   bool pinned = true;
