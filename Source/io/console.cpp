@@ -2,10 +2,12 @@
 
 #include <unistd.h>
 
+#include "parallel/world.hpp"
+
 namespace hydro {
 namespace {
 
-// A closed pipe or a full disk under the log is no reason to lose a run, so the status is not tested.
+// A full disk under the log is no reason to lose a run. The stream remembers the error until the end.
 void put(std::FILE* stream, std::string_view text) {
   static_cast<void>(std::fwrite(text.data(), 1, text.size(), stream));
   static_cast<void>(std::fflush(stream));
@@ -13,7 +15,8 @@ void put(std::FILE* stream, std::string_view text) {
 
 }  // namespace
 
-bool Console::is_terminal() const { return isatty(fileno(stream_)) == 1; }
+// mpirun gives each rank a terminal of its own, even when its own output goes to a file.
+bool Console::is_terminal() const { return launch_environment().ranks == 0 && isatty(fileno(stream_)) == 1; }
 
 void Console::status(std::string_view text) {
   if (verbosity_ < Verbosity::normal || (text.empty() && !shows_status_)) return;
