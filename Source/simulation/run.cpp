@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/files.hpp"
+#include "io/shared_folder.hpp"
 #include "io/state_file.hpp"
 #include "simulation/progress.hpp"
 #include "simulation/solver.hpp"
@@ -28,6 +29,7 @@ RunRecord simulate(const Platform& platform, const Parameters& parameters, const
     if (!options.load.empty() || !options.save.empty()) require_state_files(*platform.world);
     if (!options.save.empty()) check_writable(options.save);
   });
+  if (!options.save.empty()) check_shared_folder(*platform.world, options.save);
   Solver solver(platform, parameters);
   options.load.empty() ? solver.start() : solver.load(options.load);
   console.item("variant", describe_variant(solver.state().backend.variant()));
