@@ -17,6 +17,10 @@ std::string version_text() {
 // CLI11 wants the words in reverse, without the program's name. `hydro -i DECK` means `hydro run -i DECK`.
 std::vector<std::string> words_to_parse(const std::vector<std::string>& command_line) {
   std::vector<std::string> words(command_line.rbegin(), command_line.rend() - 1);
+  // With an unset variable, `--save "$STATE"` would otherwise save nothing and succeed.
+  for (std::size_t i = 1; i < command_line.size(); ++i) {
+    if (command_line[i].empty()) throw bad_input("the argument after {} is empty", command_line[i - 1]);
+  }
   const std::string first = words.empty() ? "" : words.back();
   if (first.starts_with('-') && first != "-h" && first != "--help" && first != "--version")
     words.emplace_back("run");
@@ -81,7 +85,9 @@ int dispatch(World& world, const std::vector<std::string>& command_line) {
                               : options.verbose ? Verbosity::verbose
                                                 : Verbosity::normal;
   Context context{world, options, Console(options.json == "-" ? stderr : stdout, verbosity), command_line};
-  return chosen->run(context);
+  const int status = chosen->run(context);
+  if (std::ferror(stdout) != 0) throw failure("cannot write to standard output");
+  return status;
 }
 
 int report(const std::exception& error, bool speaks) {

@@ -41,7 +41,9 @@ CLI::Option* add_pair(CLI::App& parser, const std::string& flag, int& first, int
 }  // namespace
 
 CLI::Validator number_within(double least, double most) {
-  const auto check = [least, most](const std::string& text) {
+  const auto check = [least, most](std::string& text) {
+    // CLI11 would read 010 as octal.
+    while (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') text.erase(0, 1);
     double value = 0;
     const bool is_fine = CLI::detail::lexical_cast(text, value) && value >= least && value <= most;
     return is_fine ? std::string() : fmt::format("{} is not a number from {} to {}", text, least, most);
@@ -68,7 +70,7 @@ void add_device_options(CLI::App& parser, Options& options) {
   parser
       .add_option("--threads", options.threads,
                   "Default: OMP_NUM_THREADS, else one for each of the rank's cores")
-      ->check(number_within(1, most_threads))
+      ->transform(number_within(1, most_threads))
       ->group(per_rank_group);
 }
 
