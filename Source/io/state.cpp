@@ -18,6 +18,8 @@ constexpr std::int64_t band_cells = 1 << 17;
 // Below this, waking the other threads costs more than it saves.
 constexpr std::size_t parallel_cells = 1 << 12;
 
+std::int64_t band_rows(const Box& box) { return std::clamp<std::int64_t>(band_cells / box.nx, 1, box.ny); }
+
 enum class Transfer { read, write };
 
 void transfer_bands(const State& state, Transfer transfer, const BandVisitor& visit) {
@@ -41,10 +43,12 @@ void transfer_bands(const State& state, Transfer transfer, const BandVisitor& vi
 
 }  // namespace
 
+std::int64_t band_values(const Box& box) { return field_count * band_rows(box) * box.nx; }
+
 void for_each_band(World& world, const Box& box, const BandVisitor& visit) {
-  const std::int64_t rows = std::clamp<std::int64_t>(band_cells / box.nx, 1, box.ny);
+  const std::int64_t rows = band_rows(box);
   const auto visits = static_cast<std::int64_t>(world.max_of(static_cast<double>(divide_up(box.ny, rows))));
-  std::vector<double> values(static_cast<std::size_t>(field_count * rows * box.nx));
+  std::vector<double> values(static_cast<std::size_t>(band_values(box)));
   for (std::int64_t i = 0; i < visits; ++i) {
     const std::int64_t y = std::min(i * rows, box.ny);
     const Box band{box.x, box.y + y, box.nx, std::min(rows, box.ny - y)};
@@ -117,7 +121,7 @@ double largest_signal_speed(const State& state, const Method& method) {
 
 std::array<double, field_count> scaled_errors(const std::array<double, field_count>& differences,
                                               const std::array<double, field_count>& sizes) {
-  const double momentum = std::sqrt(sizes[0] * sizes[3]);
+  const double momentum = std::sqrt(sizes[0]) * std::sqrt(sizes[3]);
   const std::array scales = {sizes[0], momentum, momentum, sizes[3]};
   std::array<double, field_count> errors{};
   for (std::size_t f = 0; f < errors.size(); ++f)

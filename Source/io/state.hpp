@@ -28,8 +28,11 @@ using BandVisitor = std::function<void(const Box& band, const Fields& fields)>;
 // calls. Collective.
 void for_each_band(World& world, const Box& box, const BandVisitor& visit);
 
-// The same, with the backend's cells in `fields` before each visit, or taken from there after it. If the
-// backend fails on one rank the visits go on, and all ranks throw at the end.
+// The size of that scratch space. A band is at least one row, so on a thin grid it can rival the block.
+std::int64_t band_values(const Box& box);
+
+// As `for_each_band`, with the backend's cells in `fields` before each visit, or taken from there after it.
+// If the backend fails on one rank the visits go on, and all ranks throw at the end.
 void read_bands(const State& state, const BandVisitor& visit);
 void write_bands(const State& state, const BandVisitor& visit);
 

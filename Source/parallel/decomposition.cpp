@@ -1,5 +1,6 @@
 #include "parallel/decomposition.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "model/storage.hpp"
@@ -36,6 +37,13 @@ Split smallest_halos(const Block& grid, int ranks) {
   return best;
 }
 
+int most_ranks_below(const Block& grid, int ranks) {
+  const std::int64_t blocks = (grid.box.nx / ghost_depth) * (grid.box.ny / ghost_depth);
+  auto count = static_cast<int>(std::min<std::int64_t>(ranks, blocks));
+  while (count > 1 && smallest_halos(grid, count) == Split{}) --count;
+  return count;
+}
+
 struct Part {
   std::int64_t start;
   Axis axis;
@@ -60,9 +68,11 @@ Decomposition::Decomposition(const Parameters& parameters, int ranks, Split requ
                     split_.along_y, ranks);
   }
   if (split_ == Split{} || !fits(grid_.box, split_)) {
+    const int most = most_ranks_below(grid_, ranks);
     throw bad_input(
-        "a grid of {} x {} cells cannot be split among {} ranks{}: each needs at least 2 x 2 cells",
-        parameters.nx, parameters.ny, ranks, requested == Split{} ? "" : " in that way");
+        "a grid of {} x {} cells cannot be split among {} ranks{}: each needs at least 2 x 2 cells. {}",
+        parameters.nx, parameters.ny, ranks, requested == Split{} ? "" : " in that way",
+        most == ranks ? "Leave out --decomposition" : fmt::format("Use {}, or a larger grid", most));
   }
 }
 

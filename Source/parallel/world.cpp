@@ -6,7 +6,6 @@
 #include <array>
 #include <cstdlib>
 #include <new>
-#include <optional>
 
 namespace hydro {
 
@@ -22,6 +21,11 @@ std::vector<double> World::gather_numbers(double value) {
   return values;
 }
 
+std::optional<int> World::first_rank_with(bool condition) {
+  const auto vote = static_cast<int>(max_of(condition ? size() - rank() : 0));
+  return vote == 0 ? std::nullopt : std::optional(size() - vote);
+}
+
 void World::together(const std::function<void()>& work) {
   std::optional<Error> error;
   try {
@@ -35,18 +39,15 @@ void World::together(const std::function<void()>& work) {
   } catch (const std::exception& caught) {
     error = failure("{}", caught.what());
   }
-  // One reduction finds both the first rank that failed, and whether any rank did not.
-  std::array<double, 2> votes = {error ? size() - rank() : 0.0, error ? 0.0 : 1.0};
-  max(votes);
-  if (votes[0] == 0) return;
-  const int first = size() - static_cast<int>(votes[0]);
+  const std::optional<int> first = first_rank_with(error.has_value());
+  if (!first) return;
+  const bool some_are_well = first_rank_with(!error).has_value();
   std::string report;
-  if (rank() == first) {
-    const bool some_are_well = votes[1] > 0;
-    const std::string place = some_are_well ? fmt::format("rank {} on {}: ", first, host_name()) : "";
+  if (error) {
+    const std::string place = some_are_well ? fmt::format("rank {} on {}: ", rank(), host_name()) : "";
     report = fmt::format("{}{}{}", static_cast<int>(error->status()), place, error->what());
   }
-  report = broadcast(report, first);
+  report = broadcast(report, *first);
   throw SharedError(Error(static_cast<ExitStatus>(report[0] - '0'), report.substr(1)));
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,7 +30,7 @@ struct Message {
 };
 
 // The ranks of a job. This base class is a job of one rank, and needs no MPI.
-// Every call but the first four is collective: all ranks make it, in the same order.
+// Every call that is not const is collective: all ranks make it, in the same order.
 class World {
  public:
   virtual ~World() = default;
@@ -38,6 +39,8 @@ class World {
   [[nodiscard]] virtual int size() const { return 1; }
   [[nodiscard]] bool is_root() const { return rank() == 0; }
   [[nodiscard]] virtual int node_rank() const { return 0; }
+  // Whether the MPI library says that it cannot take CUDA device memory. It may be wrong.
+  [[nodiscard]] virtual bool denies_cuda_support() const { return false; }
 
   virtual void barrier() {}
   virtual void max(std::span<double> /*values*/) {}
@@ -57,6 +60,7 @@ class World {
 
   double max_of(double value);
   std::vector<double> gather_numbers(double value);
+  std::optional<int> first_rank_with(bool condition);
 
   // Runs `work`, which must make no collective call after a point where it may throw. If it throws on any
   // rank, all ranks throw the first such rank's error, as a `SharedError`.

@@ -23,8 +23,7 @@ std::string describe_rank(const RankInfo& rank) {
                      rank.binding);
 }
 
-// Under a batch system each rank may see its own GPU as number 0, so the identifier counts where there is
-// one.
+// Under a batch system each rank may see its own GPU as number 0, so an identifier counts before a number.
 void warn_of_shared_devices(Platform& platform) {
   std::map<std::pair<std::string, std::string>, std::vector<std::size_t>> users;
   for (std::size_t i = 0; i < platform.ranks.size(); ++i) {
@@ -41,20 +40,11 @@ void warn_of_shared_devices(Platform& platform) {
                   users.size() > 1 ? fmt::format(", and in all {} devices are shared", users.size()) : ""));
 }
 
-void warn_of_shared_cores(Platform& platform, const CoreShare& cores) {
-  World& world = *platform.world;
-  const bool needs_cores = platform.device.type == DeviceType::cpu;
-  const auto first_rank_with = [&](bool condition) {
-    return world.size() - static_cast<int>(world.max_of(condition ? world.size() - world.rank() : 0));
-  };
-  const auto host = [&](int rank) { return platform.ranks[static_cast<std::size_t>(rank)].host; };
-  if (const int rank = first_rank_with(needs_cores && cores.is_shared); rank < world.size()) {
-    platform.warnings.push_back(fmt::format("ranks share cores, first rank {} on {}", rank, host(rank)));
-  }
-  if (const int rank = first_rank_with(needs_cores && cores.threads > std::ssize(cores.cpus()));
-      rank < world.size()) {
-    platform.warnings.push_back(
-        fmt::format("threads share cores: rank {} on {} has more threads than CPUs", rank, host(rank)));
+// `text` is given the first rank on which `condition` holds, and its host. Collective.
+void warn_if(Platform& platform, bool condition, fmt::format_string<const int&, const std::string&> text) {
+  if (const std::optional<int> rank = platform.world->first_rank_with(condition)) {
+    const RankInfo& info = platform.ranks[static_cast<std::size_t>(*rank)];
+    platform.warnings.push_back(fmt::format(text, *rank, info.host));
   }
 }
 
@@ -83,7 +73,16 @@ void describe_ranks(Platform& platform, const CoreShare& cores) {
   share_number(&RankInfo::threads, cores.threads);
   platform.warnings.clear();
   warn_of_shared_devices(platform);
-  warn_of_shared_cores(platform, cores);
+  const bool needs_cores = device.type == DeviceType::cpu;
+  warn_if(platform, needs_cores && cores.is_shared, "ranks share cores, first rank {} on {}");
+  warn_if(platform, needs_cores && cores.threads > std::ssize(cores.cpus()),
+          "threads share cores: rank {} on {} has more threads than CPUs");
+  const bool sends_device_memory =
+      platform.variant.gpu_aware_mpi && device.backend == "cuda" && world.size() > 1;
+  warn_if(
+      platform, sends_device_memory && world.denies_cuda_support(),
+      "the MPI library of rank {} on {} says that it has no CUDA support. If the run crashes, that is the "
+      "likely cause: leave out --gpu-aware-mpi, or use an MPI that was built with CUDA");
 }
 
 void print_rank_map(const Platform& platform, Console& console) {

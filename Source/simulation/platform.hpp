@@ -32,7 +32,7 @@ void print_platform(const Platform& platform, Console& console);
 // Every rank's host and device, a line each.
 void print_rank_map(const Platform& platform, Console& console);
 
-// Such as "double precision, exact math, 8 lanes, ...". Choices left to the backend are left out.
+// Such as "double precision, exact math, layout soa, ...". Choices left to the backend are left out.
 std::string describe_variant(const Variant& variant);
 
 }  // namespace hydro

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "io/state_file.hpp"
+#include "model/gas.hpp"
 #include "model/memory.hpp"
 #include "model/problems.hpp"
 #include "model/stopwatch.hpp"
@@ -17,9 +18,12 @@ namespace {
 // The ranks of a node draw on the same memory, so their needs are added up before any of them allocates.
 void check_memory(World& world, const Device& device, const Plan& plan) {
   const double need = block_bytes(plan.block, plan.variant);
+  const std::int64_t buffer_values = band_values(plan.block.box) + 2 * halo_values(halo_parts(plan.block));
+  const double host_need =
+      (device.uses_host_memory ? need : 0) + static_cast<double>(buffer_values) * sizeof(double);
   const double room = available_memory();
   double node_need = 0;
-  for (const std::string& text : world.gather_on_node(std::to_string(device.uses_host_memory ? need : 0))) {
+  for (const std::string& text : world.gather_on_node(std::to_string(host_need))) {
     node_need += std::stod(text);
   }
   world.together([&] {
@@ -167,14 +171,35 @@ Batch Solver::advance(std::int64_t steps, double pause_time) {
   return {taken, cells * static_cast<double>(taken), world_.max_of(seconds), seconds - waited};
 }
 
+// Where a breakdown began may point at the physics, or at one faulty device.
+std::string Solver::describe_breakdown() {
+  Clock sound = clock_;
+  sound.broken_down = 0;
+  std::string fault;
+  read_bands(state(), [&](const Box& band, const Fields& fields) {
+    for (std::int64_t k = 0; k < band.cells() && fault.empty(); ++k) {
+      const double speed =
+          gas::signal_speed(gas::cell_at(fields, static_cast<std::size_t>(k)), &plan_.method);
+      if (with_speed(sound, speed, plan_.method).broken_down == 0) continue;
+      fault =
+          fmt::format("cell ({}, {}){} {}", band.x + k % band.nx, band.y + k / band.nx,
+                      world_.size() > 1 ? fmt::format(" of rank {} on {}", world_.rank(), host_name()) : "",
+                      std::isinf(speed) ? "is not finite" : "has over 1000 times the signal speed of step 0");
+    }
+  });
+  const std::optional<int> rank = world_.first_rank_with(!fault.empty());
+  // In single precision a speed can overflow that is finite here.
+  fault = rank ? world_.broadcast(fault, *rank) : "the signal speed is out of range";
+  return fmt::format("the solution broke down at step {} (t = {:g}): {}. {}", clock_.step, clock_.time, fault,
+                     clock_.step == 0 ? "The starting state is beyond the range of this precision"
+                                      : "A smaller courant_factor may help");
+}
+
 RunRecord Solver::record(const Timing& timing) {
   RunRecord record;
   if (has_broken_down()) {
     record.status = RunStatus::failed;
-    record.reason = fmt::format(
-        "the solution broke down at step {} (t = {:g}): a value is not finite, or the signal speed grew "
-        "1000-fold. A smaller courant_factor may help",
-        clock_.step, clock_.time);
+    record.reason = describe_breakdown();
   } else if (is_finished()) {
     record.reason = clock_.time >= parameters_.tend ? "reached tend" : "reached nstepmax";
   }

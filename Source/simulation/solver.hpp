@@ -4,6 +4,7 @@
 #include <exception>
 #include <filesystem>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "io/result.hpp"
@@ -50,6 +51,7 @@ class Solver {
   void measure_speed();
   void step_alone();
   double step_with_neighbours();
+  std::string describe_breakdown();
 
   // Keeps an error for the end of the batch, so that this rank goes on answering the others until then.
   template <class Work>

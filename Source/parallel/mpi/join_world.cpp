@@ -1,6 +1,9 @@
 // MPI's default error handler ends the whole job, so no call's status needs a test here.
 
 #include <mpi.h>
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
 
 #include <array>
 #include <numeric>
@@ -62,6 +65,9 @@ class MpiWorld final : public World {
   [[nodiscard]] int rank() const override { return rank_in(MPI_COMM_WORLD); }
   [[nodiscard]] int size() const override { return size_of(MPI_COMM_WORLD); }
   [[nodiscard]] int node_rank() const override { return rank_in(node_); }
+#ifdef MPIX_CUDA_AWARE_SUPPORT
+  [[nodiscard]] bool denies_cuda_support() const override { return MPIX_Query_cuda_support() == 0; }
+#endif
 
   void barrier() override { MPI_Barrier(MPI_COMM_WORLD); }
   void max(std::span<double> values) override { reduce(values, MPI_MAX); }
