@@ -18,6 +18,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set_property(GLOBAL PROPERTY TARGET_MESSAGES OFF)
 
 include(cmake/dependencies.cmake)
+if(with_CUDA)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  set(CMAKE_CUDA_ARCHITECTURES OFF)  # HydroCUDA names them itself, since CMake's list of all is soon out of date
+  set(CMAKE_CUDA_STANDARD 17)
+  enable_language(CUDA)
+endif()
 
 # The same bits on every backend need every multiply-add to be fused by the source, never by the compiler.
 # These come after the user's flags, so that -Ofast or Intel's defaults cannot undo them.

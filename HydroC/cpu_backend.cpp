@@ -49,12 +49,8 @@ class Pages {
 };
 
 Kernel choose_kernel(const Variant& variant) {
-  const bool is_exact = variant.math == Math::exact;
-  const std::vector<Kernel> all = variant.precision == Precision::float64
-                                      ? (is_exact ? kernels<Precision::float64, Math::exact>()
-                                                  : kernels<Precision::float64, Math::fast>())
-                                      : (is_exact ? kernels<Precision::float32, Math::exact>()
-                                                  : kernels<Precision::float32, Math::fast>());
+  const std::vector<Kernel> all =
+      with_arithmetic(variant, []<Precision precision, Math math> { return kernels<precision, math>(); });
   std::string widths;
   for (const Kernel& kernel : all) {
     if (variant.vector_width == 0 || variant.vector_width == kernel.lanes) return kernel;

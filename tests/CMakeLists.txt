@@ -15,6 +15,10 @@ else()
                                   COMMAND ${CMAKE_COMMAND} -E false)
 endif()
 
+if(with_CUDA)
+  add_subdirectory(cuda_stand_in)
+endif()
+
 add_executable(deck-fuzzer fuzz/deck_fuzzer.cpp)
 file(GLOB parser_sources ${PROJECT_SOURCE_DIR}/Source/input/*.cpp)
 target_sources(deck-fuzzer PRIVATE ${parser_sources} ../Source/model/keys.cpp ../Source/model/problems.cpp)

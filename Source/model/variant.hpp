@@ -28,6 +28,18 @@ struct Variant {
   [[nodiscard]] bool is_exact() const { return precision == Precision::float64 && math == Math::exact; }
 };
 
+// Calls `visit.operator()<precision, math>()`, for code that is compiled once for each arithmetic.
+template <class Visitor>
+auto with_arithmetic(const Variant& variant, Visitor visit) {
+  const bool is_fast = variant.math == Math::fast;
+  if (variant.precision == Precision::float32) {
+    return is_fast ? visit.template operator()<Precision::float32, Math::fast>()
+                   : visit.template operator()<Precision::float32, Math::exact>();
+  }
+  return is_fast ? visit.template operator()<Precision::float64, Math::fast>()
+                 : visit.template operator()<Precision::float64, Math::exact>();
+}
+
 // The words of the command line.
 inline const char* name(Precision value) { return value == Precision::float64 ? "double" : "single"; }
 inline const char* name(Math value) { return value == Math::exact ? "exact" : "fast"; }

@@ -20,6 +20,11 @@ HYDRO_FN Conserved turned(Conserved cell) {
   return result;
 }
 
+HYDRO_FN Primitive difference(Primitive a, Primitive b) {
+  const Primitive result = {a.density - b.density, a.u - b.u, a.v - b.v, a.pressure - b.pressure};
+  return result;
+}
+
 // q + factor·change
 HYDRO_FN Primitive shifted(Primitive q, real factor, Primitive change) {
   const Primitive result = {mul_add(factor, change.density, q.density), mul_add(factor, change.u, q.u),

@@ -77,10 +77,8 @@ HYDRO_FN Primitive sample_fan(Primitive outer, Primitive star, real inflow, cons
   const real tail = sound_speed(star, method) - magnitude(star.u);
   const real width = greater(head - tail, splat(method->sound_floor) + magnitude(head + tail));
   const real share = mul_add(splat(0.5), (head + tail) / width, splat(0.5));
-  const Primitive across = {star.density - outer.density, star.u - outer.u, splat(0),
-                            star.pressure - outer.pressure};
-  return choose_state(tail > splat(0), star,
-                      shifted(outer, lesser(greater(share, splat(0)), splat(1)), across));
+  const real held = lesser(greater(share, splat(0)), splat(1));
+  return choose_state(tail > splat(0), star, shifted(outer, held, difference(star, outer)));
 }
 
 // The state on the face. The signs of the wave speeds come from comparing squares, without roots.

@@ -17,8 +17,9 @@ HYDRO_FN real estimate_inverse_root(real x) {
 
 // 1/√x to within an ulp or so, for a normal x > 0.
 HYDRO_FN real inverse_root(real x) {
-#ifdef HW
-  return splat(1) / square_root(x);
-#endif
+#if HYDRO_FAST_MATH && defined(HYDRO_FAST_INVERSE_ROOT)
+  return HYDRO_FAST_INVERSE_ROOT(x);
+#else
   return refine_inverse_root(x, estimate_inverse_root(x));
+#endif
 }

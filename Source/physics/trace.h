@@ -10,12 +10,22 @@ HYDRO_FN real toward_zero(real x, real least, real most) {
   return lesser(greater(x, lesser(most, splat(0))), greater(least, splat(0)));
 }
 
-HYDRO_FN real slope(real before, real here, real after, const Method* method) {
-  const real a = here - before;
-  const real b = after - here;
-  if (method->slope_limit == 1) return toward_zero(a, b, b);
-  const real limit = splat(method->slope_limit);
+HYDRO_FN real limited(real a, real b, real limit) {
   return toward_zero(splat(0.5) * (a + b), limit * lesser(a, b), limit * greater(a, b));
+}
+
+HYDRO_FN Primitive slopes(Primitive before, Primitive q, Primitive after, const Method* method) {
+  const Primitive a = difference(q, before);
+  const Primitive b = difference(after, q);
+  if (method->slope_limit == 1) {
+    const Primitive minmod = {toward_zero(a.density, b.density, b.density), toward_zero(a.u, b.u, b.u),
+                              toward_zero(a.v, b.v, b.v), toward_zero(a.pressure, b.pressure, b.pressure)};
+    return minmod;
+  }
+  const real limit = splat(method->slope_limit);
+  const Primitive result = {limited(a.density, b.density, limit), limited(a.u, b.u, limit),
+                            limited(a.v, b.v, limit), limited(a.pressure, b.pressure, limit)};
+  return result;
 }
 
 // Every wave counts in full, so the sum over waves needs no sound speed.
@@ -71,9 +81,7 @@ HYDRO_FN FaceStates trace_waves(Primitive q, Primitive dq, real volume, real rat
 // The face states of cell `q`, floored as the Riemann problem wants them.
 HYDRO_FN FaceStates trace(Primitive before, Primitive q, Primitive after, real volume, real ratio,
                           const Method* method) {
-  const Primitive dq = {slope(before.density, q.density, after.density, method),
-                        slope(before.u, q.u, after.u, method), slope(before.v, q.v, after.v, method),
-                        slope(before.pressure, q.pressure, after.pressure, method)};
+  const Primitive dq = slopes(before, q, after, method);
   const FaceStates raw = method->scheme == scheme_muscl ? trace_muscl(q, dq, volume, ratio, method)
                                                         : trace_waves(q, dq, volume, ratio, method);
   const FaceStates faces = {floored(raw.low, method), floored(raw.high, method)};

@@ -1,0 +1,152 @@
+#include "cuda_queue.hpp"
+
+#include <vector>
+
+#include "kernels.hpp"
+#include "model/error.hpp"
+
+namespace hydro::cuda {
+namespace {
+
+using device::Memory;
+
+// Releasing can fail only after an earlier error, which has been reported.
+template <class T>
+using Owned = std::unique_ptr<T, cudaError_t (*)(T*)>;
+
+class CudaQueue final : public device::Queue {
+ public:
+  CudaQueue(int device, const Variant& variant, const device::GroupShape& shape)
+      : device_(device),
+        shape_(shape),
+        kernel_address_(with_arithmetic(variant, []<Precision precision, Math math> {
+          return &kernel_address<precision == Precision::float32, math == Math::fast>;
+        })) {
+    select();
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+    stream_.reset(stream);
+  }
+
+  // Work that is still queued must not outlive its memory.
+  ~CudaQueue() override { cudaStreamSynchronize(stream_.get()); }
+
+  Memory allocate(std::size_t bytes) override {
+    select();
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes), "cudaMalloc");
+    memory_.emplace_back(memory, cudaFree);
+    check(cudaMemsetAsync(memory, 0xFF, bytes, stream_.get()), "cudaMemsetAsync");
+    return memory;
+  }
+
+  void* allocate_pinned(std::size_t bytes) override {
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, bytes), "cudaMallocHost");
+    return memory_.emplace_back(memory, cudaFreeHost).get();
+  }
+
+  void upload(Memory target, const void* source, std::size_t bytes) override {
+    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyHostToDevice, stream_.get()), "cudaMemcpyAsync");
+  }
+
+  void download(void* target, Memory source, std::size_t bytes) override {
+    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToHost, stream_.get()), "cudaMemcpyAsync");
+  }
+
+  void launch(device::Kernel kernel, std::int64_t groups, const device::Job& job,
+              const device::Buffers& buffers) override {
+    select();
+    std::array<void*, 2> arguments = {const_cast<device::Job*>(&job), const_cast<device::Buffers*>(&buffers)};
+    check(cudaLaunchKernel(address_of(kernel), dim3(static_cast<unsigned>(groups)), dim3(shape_.items),
+                           arguments.data(), shape_.local_bytes(), stream_.get()),
+          "cudaLaunchKernel");
+  }
+
+  std::function<void()> capture(const std::function<void()>& work) override {
+    check(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeThreadLocal), "cudaStreamBeginCapture");
+    work();
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamEndCapture(stream_.get(), &graph), "cudaStreamEndCapture");
+    const Owned<CUgraph_st> owned(graph, cudaGraphDestroy);
+    cudaGraphExec_t replay = nullptr;
+    check(cudaGraphInstantiateWithFlags(&replay, graph, 0), "cudaGraphInstantiateWithFlags");
+    graphs_.emplace_back(replay, cudaGraphExecDestroy);
+    return [this, replay] { check(cudaGraphLaunch(replay, stream_.get()), "cudaGraphLaunch"); };
+  }
+
+  bool is_busy() override {
+    const cudaError_t status = cudaStreamQuery(stream_.get());
+    if (status != cudaErrorNotReady) check(status, "cudaStreamQuery");
+    return status == cudaErrorNotReady;
+  }
+
+  void wait() override { check(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize"); }
+
+  int resident_groups() override {
+    int each = 0;
+    int multiprocessors = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, address_of(device::Kernel::step_odd),
+                                                        shape_.items, shape_.local_bytes()),
+          "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
+    check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device_),
+          "cudaDeviceGetAttribute");
+    return std::max(each, 1) * multiprocessors;
+  }
+
+ private:
+  // The current device belongs to the thread, which may also drive another queue.
+  void select() const { check(cudaSetDevice(device_), "cudaSetDevice"); }
+
+  [[nodiscard]] const void* address_of(device::Kernel kernel) const {
+    return kernel_address_(static_cast<int>(kernel));
+  }
+
+  int device_;
+  device::GroupShape shape_;
+  const void* (*kernel_address_)(int);
+  Owned<CUstream_st> stream_{nullptr, cudaStreamDestroy};
+  std::vector<Owned<void>> memory_;
+  std::vector<Owned<CUgraphExec_st>> graphs_;
+};
+
+}  // namespace
+
+void check(cudaError_t status, const char* call) {
+  if (status == cudaSuccess) return;
+  const std::string cause = fmt::format("{}: {}", call, cudaGetErrorString(status));
+  switch (status) {
+    case cudaErrorInsufficientDriver:
+    case cudaErrorStubLibrary:
+    case cudaErrorSystemDriverMismatch:
+      throw unavailable(
+          "there is no CUDA driver, or it is too old ({}). Install NVIDIA's driver for CUDA {}, or run on a "
+          "GPU node",
+          cause, CUDART_VERSION / 1000);
+    case cudaErrorNoDevice:
+      throw unavailable(
+          "there is no CUDA device ({}). Check CUDA_VISIBLE_DEVICES, and that the job asked for a GPU",
+          cause);
+    case cudaErrorMemoryAllocation:
+      throw unavailable(
+          "not enough memory on the GPU ({}). Use a smaller grid or more GPUs, or end its other users",
+          cause);
+    case cudaErrorDevicesUnavailable:
+      throw unavailable("the GPU is taken ({}). End its other users, or choose another with --device", cause);
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorInvalidDeviceFunction:
+    case cudaErrorUnsupportedPtxVersion:
+      throw unavailable(
+          "this binary has no code for this GPU ({}). Build with CUDA_ARCH set to its compute capability; "
+          "below 75 that needs CUDA 12",
+          cause);
+    default: throw failure("CUDA failed ({})", cause);
+  }
+}
+
+std::unique_ptr<device::Queue> open_queue(int device, const Variant& variant,
+                                          const device::GroupShape& shape) {
+  return std::make_unique<CudaQueue>(device, variant, shape);
+}
+
+}  // namespace hydro::cuda

@@ -1,0 +1,31 @@
+#pragma once
+
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_ENABLE_EXCEPTIONS
+#include <CL/opencl.hpp>
+
+#include "device/queue.hpp"
+#include "model/error.hpp"
+
+namespace hydro::opencl {
+
+// The prelude, the physics and the kernels, joined by the build.
+extern const char* const kernel_source;
+
+Error translate(const cl::Error& error);
+
+// The bindings test every call's status, and this turns what they throw into the program's own error.
+template <class Work>
+auto checked(Work work) {
+  try {
+    return work();
+  } catch (const cl::Error& error) {
+    throw translate(error);
+  }
+}
+
+std::unique_ptr<device::Queue> open_queue(const cl::Device& device, const Variant& variant,
+                                          const device::GroupShape& shape);
+
+}  // namespace hydro::opencl

@@ -1,0 +1,121 @@
+#include "opencl_devices.hpp"
+
+#include <algorithm>
+
+#include "device/device_backend.hpp"
+#include "opencl.hpp"
+
+namespace hydro::opencl {
+namespace {
+
+constexpr cl_uint nvidia_vendor_id = 0x10DE;
+
+// Queries of extensions, by number since older headers lack their names.
+constexpr cl_device_info uuid_query = 0x106A;          // cl_khr_device_uuid
+constexpr cl_device_info pci_query = 0x410F;           // cl_khr_pci_bus_info
+constexpr cl_device_info amd_topology_query = 0x4037;  // cl_amd_device_attribute_query
+constexpr cl_device_info amd_board_query = 0x4038;
+
+// A device without the extension refuses the query.
+template <class T>
+bool ask(const cl::Device& device, cl_device_info query, T& answer) {
+  return clGetDeviceInfo(device(), query, sizeof answer, &answer, nullptr) == CL_SUCCESS;
+}
+
+// NVIDIA's UUID is spelt as CUDA and NVML spell it. Other makers' need not differ between cards of one model,
+// so there the PCI address comes first.
+std::string identifier(const cl::Device& device) {
+  std::array<unsigned char, 16> uuid{};
+  const bool has_uuid = ask(device, uuid_query, uuid);
+  if (has_uuid && device.getInfo<CL_DEVICE_VENDOR_ID>() == nvidia_vendor_id)
+    return "GPU-" + device::uuid_text(uuid);
+  if (std::array<cl_uint, 4> pci{}; ask(device, pci_query, pci)) {
+    return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", pci[0], pci[1], pci[2], pci[3]);
+  }
+  if (std::array<unsigned char, 24> topology{}; ask(device, amd_topology_query, topology)) {
+    return fmt::format("{:02x}:{:02x}.{:x}", topology[21], topology[22], topology[23]);
+  }
+  return has_uuid ? device::uuid_text(uuid) : "";
+}
+
+// AMD names a device after its instruction set, such as gfx90a, which several cards share.
+std::string name_of(const cl::Device& device) {
+  std::string name = device.getInfo<CL_DEVICE_NAME>();
+  name.erase(name.find_last_not_of(' ') + 1);
+  std::array<char, 256> board{};
+  return ask(device, amd_board_query, board) && board[0] != 0 ? fmt::format("{} ({})", board.data(), name)
+                                                              : name;
+}
+
+device::Traits traits_of(const cl::Device& device, DeviceType type) {
+  device::Traits traits;
+  traits.is_cpu = type == DeviceType::cpu;
+  traits.max_lanes = 16;
+  traits.default_lanes =
+      traits.is_cpu ? std::max(1, static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE>()))
+                    : 1;
+  traits.max_items = static_cast<int>(std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                                               device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()[0]));
+  traits.local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  traits.max_buffer_bytes = static_cast<double>(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
+  traits.open = [device](const Variant& variant, const device::GroupShape& shape) {
+    return open_queue(device, variant, shape);
+  };
+  return traits;
+}
+
+Device describe(const cl::Platform& platform, const cl::Device& device) {
+  const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
+  Device result;
+  result.backend = "opencl";
+  result.name = name_of(device);
+  result.vendor = device.getInfo<CL_DEVICE_VENDOR>();
+  result.type = (type & CL_DEVICE_TYPE_GPU) != 0   ? DeviceType::gpu
+                : (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::cpu
+                                                   : DeviceType::accelerator;
+  result.driver =
+      fmt::format("{} {}", platform.getInfo<CL_PLATFORM_NAME>(), device.getInfo<CL_DRIVER_VERSION>());
+  result.id = identifier(device);
+  result.memory_bytes = static_cast<double>(device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>());
+  result.uses_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE;
+  result.has_double = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
+  result.compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
+  result.create = [traits = traits_of(device, result.type)](const Plan& plan) {
+    return device::create_backend(traits, plan);
+  };
+  return result;
+}
+
+}  // namespace
+
+std::vector<Device> devices() {
+  constexpr const char* cure =
+      "Install the OpenCL driver of your GPU, or pocl-opencl-icd for the CPU, and check /etc/OpenCL/vendors "
+      "and "
+      "OCL_ICD_VENDORS";
+  std::vector<cl::Platform> platforms;
+  try {
+    cl::Platform::get(&platforms);
+  } catch (const cl::Error& error) {
+    throw unavailable("there is no OpenCL platform ({} gave error {}). {}", error.what(), error.err(), cure);
+  }
+  std::vector<Device> found;
+  std::string faults;
+  for (const cl::Platform& platform : platforms) {
+    // A driver without its card, or a broken one, must not hide the others.
+    try {
+      std::vector<cl::Device> own;
+      platform.getDevices(CL_DEVICE_TYPE_ALL, &own);
+      for (const cl::Device& device : own) {
+        found.push_back(describe(platform, device));
+        found.back().index = static_cast<int>(found.size()) - 1;
+      }
+    } catch (const cl::Error& error) {
+      faults += fmt::format(" ({} gave error {})", error.what(), error.err());
+    }
+  }
+  if (found.empty()) throw unavailable("no OpenCL platform has a device{}. {}", faults, cure);
+  return found;
+}
+
+}  // namespace hydro::opencl

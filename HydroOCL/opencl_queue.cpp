@@ -1,0 +1,156 @@
+#include <utility>
+#include <vector>
+
+#include "opencl.hpp"
+
+namespace hydro::opencl {
+namespace {
+
+using device::Memory;
+
+constexpr std::array kernel_names = {
+#define HYDRO_KERNEL(name) #name "_kernel",
+#include "device/kernel/kernels.h"
+#undef HYDRO_KERNEL
+};
+
+// OpenCL 1.2 cannot tell a GPU's occupancy. At about 128 registers an item, this many fit on a compute unit.
+constexpr int resident_items = 512;
+
+cl::Program build(const cl::Context& context, const cl::Device& device, const Variant& variant,
+                  const device::GroupShape& shape) {
+  const bool is_single = variant.precision == Precision::float32;
+  const bool can_round =
+      (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  const std::string options = fmt::format(
+      "-cl-std=CL1.2 -w -DHYDRO_LANES={} -DHYDRO_ITEMS={} -DHYDRO_SINGLE={:d} -DHYDRO_FAST_MATH={:d}{}",
+      shape.lanes, shape.items, is_single, variant.math == Math::fast,
+      is_single && can_round && variant.math == Math::exact ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+  cl::Program program(context, kernel_source);
+  try {
+    program.build({device}, options.c_str());
+  } catch (const cl::BuildError&) {
+    throw unavailable("the OpenCL compiler of {} rejected the kernels. Try a newer driver. Its log:\n{}",
+                      device.getInfo<CL_DEVICE_NAME>(), program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
+  }
+  return program;
+}
+
+class OpenclQueue final : public device::Queue {
+ public:
+  OpenclQueue(const cl::Device& device, const Variant& variant, const device::GroupShape& shape)
+      : context_(device), queue_(context_, device), items_(shape.items) {
+    const cl::Program program = build(context_, device, variant, shape);
+    for (const char* name : kernel_names) kernels_.emplace_back(program, name);
+    const bool is_cpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+    resident_groups_ = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()) *
+                       (is_cpu ? 1 : std::max(1, resident_items / items_));
+  }
+
+  // Nothing can be done about a failure here, and an earlier one may be on its way to the user.
+  ~OpenclQueue() override {
+    for (const auto& [buffer, mapping] : pinned_)
+      clEnqueueUnmapMemObject(queue_(), buffer(), mapping, 0, nullptr, nullptr);
+    clFinish(queue_());
+  }
+
+  Memory allocate(std::size_t bytes) override {
+    return checked([&] {
+      const cl::Buffer& buffer = buffers_.emplace_back(context_, CL_MEM_READ_WRITE, bytes);
+      queue_.enqueueFillBuffer(buffer, ~cl_uint{0}, 0, bytes);
+      return buffer();
+    });
+  }
+
+  void* allocate_pinned(std::size_t bytes) override {
+    return checked([&] {
+      const cl::Buffer buffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
+      return pinned_
+          .emplace_back(buffer,
+                        queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes))
+          .second;
+    });
+  }
+
+  void upload(Memory target, const void* source, std::size_t bytes) override {
+    checked(
+        [&] { queue_.enqueueWriteBuffer(buffer_of(target), CL_FALSE, 0, bytes, source, nullptr, &last_); });
+  }
+
+  void download(void* target, Memory source, std::size_t bytes) override {
+    checked(
+        [&] { queue_.enqueueReadBuffer(buffer_of(source), CL_FALSE, 0, bytes, target, nullptr, &last_); });
+  }
+
+  void launch(device::Kernel which, std::int64_t groups, const device::Job& job,
+              const device::Buffers& buffers) override {
+    checked([&] {
+      cl::Kernel& kernel = kernels_[static_cast<std::size_t>(which)];
+      cl_uint index = 0;
+      kernel.setArg(index++, sizeof job, &job);
+      const auto pass = [&](Memory memory) { kernel.setArg(index++, sizeof memory, &memory); };
+      for (Memory memory : buffers.source) pass(memory);
+      for (Memory memory : buffers.target) pass(memory);
+      for (Memory memory : {buffers.clock, buffers.tiles, buffers.speeds, buffers.packed}) pass(memory);
+      queue_.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(groups * items_), cl::NDRange(items_),
+                                  nullptr, &last_);
+    });
+  }
+
+  bool is_busy() override {
+    return checked([&] {
+      queue_.flush();
+      return last_() != nullptr && last_.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE;
+    });
+  }
+
+  // A command that failed while it ran shows only in its event.
+  void wait() override {
+    checked([&] {
+      queue_.finish();
+      if (last_() != nullptr) last_.wait();
+    });
+  }
+
+  int resident_groups() override { return resident_groups_; }
+
+ private:
+  static cl::Buffer buffer_of(Memory memory) { return cl::Buffer(static_cast<cl_mem>(memory), true); }
+
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  int items_;
+  int resident_groups_ = 1;
+  std::vector<cl::Kernel> kernels_;
+  std::vector<cl::Buffer> buffers_;
+  std::vector<std::pair<cl::Buffer, void*>> pinned_;
+  cl::Event last_;
+};
+
+}  // namespace
+
+Error translate(const cl::Error& error) {
+  switch (error.err()) {
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CL_OUT_OF_HOST_MEMORY:
+    case CL_INVALID_BUFFER_SIZE:
+      return unavailable(
+          "not enough memory for OpenCL: {} gave error {}. Use a smaller grid, or free the device",
+          error.what(), error.err());
+    case CL_DEVICE_NOT_AVAILABLE:
+    case CL_COMPILER_NOT_AVAILABLE:
+    case CL_OUT_OF_RESOURCES:
+      return unavailable(
+          "the OpenCL device is busy or out of resources: {} gave error {}. Free it, or try a narrower "
+          "--tile",
+          error.what(), error.err());
+    default: return failure("OpenCL failed: {} gave error {}", error.what(), error.err());
+  }
+}
+
+std::unique_ptr<device::Queue> open_queue(const cl::Device& device, const Variant& variant,
+                                          const device::GroupShape& shape) {
+  return checked([&] { return std::make_unique<OpenclQueue>(device, variant, shape); });
+}
+
+}  // namespace hydro::opencl

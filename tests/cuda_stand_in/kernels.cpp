@@ -1,0 +1,3 @@
+#include "intrinsics.hpp"
+
+#include "../../HydroCUDA/kernels.cu"  // NOLINT(bugprone-suspicious-include)

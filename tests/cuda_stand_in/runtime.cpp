@@ -1,0 +1,267 @@
+// The calls of the CUDA runtime that HydroCUDA makes. See README.md.
+
+#include <cuda_runtime_api.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "device/queue.hpp"
+#include "fibres.hpp"
+
+using Work = std::vector<std::function<void()>>;
+
+struct CUgraph_st {
+  Work work;
+};
+struct CUgraphExec_st {
+  Work work;
+};
+struct CUstream_st {
+  int device = 0;
+  Work work;
+  std::optional<Work> captured;
+  int queries = 0;
+
+  cudaError_t add(std::function<void()> task) {
+    (captured ? *captured : work).push_back(std::move(task));
+    return cudaSuccess;
+  }
+};
+
+namespace {
+
+using stand_in::fatal;
+
+constexpr int pinned = -1;
+
+long setting(const char* name, long otherwise) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? otherwise : std::strtol(text, nullptr, 10);
+}
+
+int device_count() { return static_cast<int>(setting("STAND_IN_DEVICES", 2)); }
+std::size_t device_bytes() { return static_cast<std::size_t>(setting("STAND_IN_MEMORY_MIB", 1024)) << 20; }
+
+cudaError_t injected(const std::string& call) {
+  static long calls = 0;
+  const char* text = std::getenv("STAND_IN_FAIL");
+  if (text == nullptr) return cudaSuccess;
+  std::istringstream words(text);
+  std::string name;
+  long nth = 0;
+  char colon = 0;
+  int status = cudaErrorUnknown;
+  std::getline(words, name, ':') >> nth >> colon >> status;
+  return (name == call || name == "any") && ++calls == nth ? static_cast<cudaError_t>(status) : cudaSuccess;
+}
+
+#define MAY_FAIL() \
+  if (const cudaError_t status = injected(__func__); status != cudaSuccess) return status
+
+struct Allocation {
+  std::size_t bytes;
+  int device;
+  void* mapping;
+  std::size_t mapped_bytes;
+};
+
+struct Allocations : std::map<const char*, Allocation> {
+  ~Allocations() {
+    if (!empty()) fatal("memory was never freed");
+  }
+} allocations;
+
+int current_device = 0;
+
+cudaError_t allocate(void** out, std::size_t bytes, int device) {
+  std::size_t used = bytes;
+  for (const auto& [start, allocation] : allocations)
+    used += allocation.device == device ? allocation.bytes : 0;
+  if (device != pinned && used > device_bytes()) return cudaErrorMemoryAllocation;
+  const auto page = static_cast<std::size_t>(getpagesize());
+  const std::size_t usable = (bytes + page - 1) / page * page;
+  auto* mapping = static_cast<char*>(
+      mmap(nullptr, usable + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  if (mapping == MAP_FAILED) return cudaErrorMemoryAllocation;
+  mprotect(mapping + usable, page, PROT_NONE);
+  std::memset(mapping, 0xFF, usable);
+  char* start = mapping + (usable - bytes) / 8 * 8;
+  allocations[start] = {bytes, device, mapping, usable + page};
+  *out = start;
+  return cudaSuccess;
+}
+
+void expect_within(const void* pointer, std::size_t bytes, int device) {
+  const auto* start = static_cast<const char*>(pointer);
+  auto found = allocations.upper_bound(start);
+  if (found == allocations.begin()) fatal("a pointer is in no allocation");
+  const auto& [first, allocation] = *--found;
+  if (start + bytes > first + allocation.bytes) fatal("an access runs past its allocation");
+  if (allocation.device != device) fatal("memory belongs to another device, or is not pinned");
+}
+
+cudaError_t release(void* pointer) {
+  const auto node = allocations.extract(static_cast<char*>(pointer));
+  if (node.empty()) fatal("freed what was not allocated");
+  munmap(node.mapped().mapping, node.mapped().mapped_bytes);
+  return cudaSuccess;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+const char* cudaGetErrorString(cudaError_t /*error*/) { return "an error of the stand-in"; }
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  MAY_FAIL();
+  *count = device_count();
+  return *count > 0 ? cudaSuccess : cudaErrorNoDevice;
+}
+
+cudaError_t cudaDriverGetVersion(int* version) {
+  MAY_FAIL();
+  *version = CUDART_VERSION;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  MAY_FAIL();
+  *properties = {};
+  std::strncpy(properties->name, "CUDA stand-in", sizeof properties->name);
+  properties->uuid.bytes[15] = static_cast<char>(setting("STAND_IN_FIRST_UUID", 0) + device);
+  properties->totalGlobalMem = device_bytes();
+  properties->sharedMemPerBlock = 48 << 10;
+  properties->multiProcessorCount = 2;
+  properties->major = 9;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) {
+  MAY_FAIL();
+  *value = 2;
+  return attribute == cudaDevAttrMultiProcessorCount ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* /*kernel*/,
+                                                          int /*threads*/, size_t /*shared_bytes*/) {
+  MAY_FAIL();
+  *blocks = 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+  MAY_FAIL();
+  current_device = device;
+  return device >= 0 && device < device_count() ? cudaSuccess : cudaErrorInvalidDevice;
+}
+
+cudaError_t cudaMalloc(void** memory, size_t bytes) {
+  MAY_FAIL();
+  return allocate(memory, bytes, current_device);
+}
+
+cudaError_t cudaMallocHost(void** memory, size_t bytes) {
+  MAY_FAIL();
+  return allocate(memory, bytes, pinned);
+}
+
+cudaError_t cudaFree(void* memory) { return release(memory); }
+cudaError_t cudaFreeHost(void* memory) { return release(memory); }
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+  MAY_FAIL();
+  *stream = new CUstream_st;
+  (*stream)->device = current_device;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  delete stream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  MAY_FAIL();
+  if (stream->captured) return cudaErrorStreamCaptureUnsupported;
+  for (const auto& task : std::exchange(stream->work, {})) task();
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  MAY_FAIL();
+  return ++stream->queries % 3 != 0 ? cudaErrorNotReady : cudaStreamSynchronize(stream);
+}
+
+cudaError_t cudaMemsetAsync(void* memory, int value, size_t bytes, cudaStream_t stream) {
+  MAY_FAIL();
+  expect_within(memory, bytes, stream->device);
+  return stream->add([=] { std::memset(memory, value, bytes); });
+}
+
+cudaError_t cudaMemcpyAsync(void* target, const void* source, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  MAY_FAIL();
+  expect_within(target, bytes, kind == cudaMemcpyHostToDevice ? stream->device : pinned);
+  expect_within(source, bytes, kind == cudaMemcpyHostToDevice ? pinned : stream->device);
+  return stream->add([=] { std::memcpy(target, source, bytes); });
+}
+
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
+                             cudaStream_t stream) {
+  using hydro::device::Buffers;
+  using hydro::device::Job;
+  MAY_FAIL();
+  if (grid.x == 0 || block.x == 0 || block.x > 1024 || shared_bytes > 48 << 10)
+    return cudaErrorInvalidConfiguration;
+  if (stream->device != current_device) return cudaErrorInvalidResourceHandle;
+  const auto function = reinterpret_cast<void (*)(Job, Buffers)>(const_cast<void*>(kernel));
+  const Job job = *static_cast<Job*>(arguments[0]);
+  const Buffers buffers = *static_cast<Buffers*>(arguments[1]);
+  return stream->add(
+      [=] { stand_in::run_grid(grid.x, block.x, shared_bytes, [&] { function(job, buffers); }); });
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
+  MAY_FAIL();
+  stream->captured.emplace();
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
+  MAY_FAIL();
+  *graph = new CUgraph_st{std::exchange(stream->captured, std::nullopt).value()};
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* replay, cudaGraph_t graph,
+                                          unsigned long long /*flags*/) {
+  MAY_FAIL();
+  *replay = new CUgraphExec_st{graph->work};
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t replay, cudaStream_t stream) {
+  MAY_FAIL();
+  for (const auto& task : replay->work) stream->add(task);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  delete graph;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t replay) {
+  delete replay;
+  return cudaSuccess;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
