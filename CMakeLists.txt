@@ -84,6 +84,7 @@ if(with_CUDA)
 endif()
 
 include(cmake/build_info.cmake)
+include(cmake/install.cmake)
 
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -1,16 +1,36 @@
 # A thin front over CMake. README.first explains the targets and the variables.
 
-JOBS ?= $(shell nproc)
+JOBS ?= $(or $(patsubst -j%,%,$(filter -j%,$(MAKEFLAGS))),$(shell env -u OMP_NUM_THREADS nproc))
 WERROR ?= 0
 FUZZ_SECONDS ?= 60
+PREFIX ?= /usr/local
+BIN := bin
+
+ifneq ($(filter dist,$(MAKECMDGOALS)),)
+  MPI ?= 0
+  $(if $(filter 0,$(MPI)),,$(error the tarball has no MPI, so `make dist` does not go with MPI=$(MPI)))
+endif
 
 # `make cuda test` tests the CUDA configuration, so the backends come from all of the goals.
 backends := $(sort $(filter cpu opencl cuda,$(MAKECMDGOALS)))
 wish = $(if $(backends),$(if $(filter $1,$(backends)),ON,OFF),AUTO)
 mpi_wish := $(if $(MPI),$(if $(filter 0,$(MPI)),OFF,$(if $(filter 1,$(MPI)),ON,$(error MPI is 0 or 1, not $(MPI)))),AUTO)
-compiler := $(if $(filter default,$(origin CXX)),,$(notdir $(lastword $(CXX))))
+compiler := $(if $(filter default,$(origin CXX)),,$(notdir $(lastword $(filter-out -%,$(CXX)))))
 space := $(subst ,, )
-build := build/$(subst $(space),-,$(strip $(or $(backends),all) $(if $(filter 0,$(MPI)),nompi) $(compiler)))
+BUILD := build/$(subst $(space),-,$(strip $(or $(backends),all) $(if $(filter 0,$(MPI)),nompi) $(compiler)))
+
+# `make install` alone takes the latest configuration as it is, since sudo would hide the modules and nvcc.
+ifeq ($(MAKECMDGOALS)$(MPI)$(filter command,$(origin CXX)),install)
+  latest := $(shell folder=$$(cat bin/.build-folder 2>/dev/null) && [ -f "$$folder/Makefile" -o -f "$$folder/build.ninja" ] && echo "$$folder")
+  BUILD := $(or $(latest),$(BUILD))
+endif
+
+# The recipes take paths and flags from the environment, where a space or a quote is only a character.
+export HYDRO_BUILD = $(BUILD)
+export HYDRO_BIN = $(BIN)
+export HYDRO_PREFIX = $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst ^~,$(HOME),^$(PREFIX)),$(PREFIX))
+export HYDRO_CXXFLAGS = $(CXXFLAGS)
+build := "$$HYDRO_BUILD"
 
 # A pyenv or a virtual environment on PATH does not see the system's packages.
 PYTHON ?= $(firstword $(shell for python in python3 /usr/bin/python3; do \
@@ -18,27 +38,23 @@ PYTHON ?= $(firstword $(shell for python in python3 /usr/bin/python3; do \
 
 cmake_build = MAKEFLAGS=--no-print-directory cmake --build $(build) --parallel $(JOBS)
 
-.PHONY: all cpu opencl cuda configure bench test test-programs lint fuzz clean
+.PHONY: all cpu opencl cuda configure bench test test-programs test-slurm lint fuzz install dist clean
+# CMake compiles in parallel. The goals go in their order, as `make -j clean all` needs.
+.NOTPARALLEL:
 
-# A new file takes the old one's name in one step, so a job that is running keeps its binary.
-all: configure
+all: $(if $(latest),,configure)
 	@$(cmake_build)
-	@named=bin/$$(cat $(build)/binary-name); \
-	if ! cmp -s $(build)/hydro $$named || [ ! $$named -ef bin/hydro ]; then \
-	  mkdir -p bin && cp $(build)/hydro bin/.new && ln -f bin/.new bin/.link && \
-	  mv -f bin/.new $$named && mv -f bin/.link bin/hydro && \
-	  echo "Built bin/hydro, also as $$named" && cat $(build)/summary; \
-	fi
+	@cmake/publish $(build) "$$HYDRO_BIN"
 
 cpu opencl cuda: all
 	@:
 
 # It runs every time, and so finds a library that was installed since.
 configure:
-	@mkdir -p $(build)
+	@cmake/forget-old-tools $(build)
 	@cmake -S . -B $(build) -DHYDRO_OPENCL=$(call wish,opencl) -DHYDRO_CUDA=$(call wish,cuda) \
 	  -DHYDRO_MPI=$(mpi_wish) -DHYDRO_CUDA_ARCH="$(CUDA_ARCH)" -DHYDRO_WERROR=$(WERROR) \
-	  -DCMAKE_CXX_FLAGS="$(CXXFLAGS)" $(CMAKE_ARGS) >$(build)/configure.log
+	  -DCMAKE_CXX_FLAGS="$$HYDRO_CXXFLAGS" $(CMAKE_ARGS) >$(build)/configure.log
 
 bench: all
 	bin/hydro -i Input/waves.nml
@@ -48,7 +64,14 @@ test-programs: all
 
 test: test-programs
 	OMP_WAIT_POLICY=passive ctest --test-dir $(build) --parallel $(JOBS) --output-on-failure --no-tests=error
-	HYDRO_BUILD=$(build) $(PYTHON) -B -m pytest $(PYTEST_ARGS)
+	$(PYTHON) -B -m pytest $(PYTEST_ARGS)
+
+test-slurm: test-programs build/reframe/bin/reframe
+	$(PYTHON) -B -m pytest -o pythonpath=tests/cli tests/slurm $(PYTEST_ARGS)
+
+build/reframe/bin/reframe:
+	$(PYTHON) -m venv build/reframe
+	build/reframe/bin/python -m pip install --quiet --disable-pip-version-check reframe-hpc==4.10.4
 
 lint: configure
 	@scripts/lint $(build) $(JOBS)
@@ -58,6 +81,13 @@ fuzz:
 	cmake --build build/fuzz --parallel $(JOBS) --target deck-fuzzer
 	mkdir -p build/fuzz/corpus
 	cd build/fuzz && tests/deck-fuzzer -max_total_time=$(FUZZ_SECONDS) corpus ../../Input
+
+install: all
+	@cmake --install $(build) --prefix "$$HYDRO_PREFIX" >/dev/null
+	@echo "Installed $$DESTDIR$$HYDRO_PREFIX/bin/hydro" && cat $(build)/summary
+
+dist: all
+	@scripts/packaging/dist $(build) dist
 
 clean:
 	rm -rf bin build dist

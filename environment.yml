@@ -1,0 +1,33 @@
+# Everything to build and test Hydro without root, but CUDA. docs/clusters.md has the commands.
+name: hydro
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake >=3.22
+  - make
+  - pkg-config
+  - libhwy >=1.0.3
+  - fmt
+  - cli11
+  - nlohmann_json
+  - libhwloc
+  - xxhash >=0.8
+  - libpng
+  - zlib
+  - openmpi
+  - hdf5 * mpi_openmpi_*
+  # OpenCL, with the machine's own drivers and with PoCL for the CPU
+  - ocl-icd
+  - ocl-icd-system
+  - opencl-headers
+  - clhpp
+  - pocl-cpu
+  # The tests
+  - gtest
+  - pytest
+  - h5py
+  - numpy
+  - jsonschema
