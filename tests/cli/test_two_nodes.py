@@ -1,0 +1,89 @@
+"""Two nodes, made of two network namespaces with their own host names, joined by a virtual cable."""
+
+import contextlib
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+from harness import HYDRO, execute, need, program, result
+from support import ONE_TILE, error_of, waves
+
+NODES = {"node-a": "192.0.2.1", "node-b": "192.0.2.2"}
+PROBLEM = waves(41, 37, 7)
+
+
+def inside(process):
+    return ["nsenter", "--target", str(process.pid), "--net", "--uts"]
+
+
+@pytest.fixture(scope="module")
+def mpirun(tmp_path_factory):
+    """The start of a command line that runs two ranks on each node."""
+    need("mpi")
+    if not all(shutil.which(tool) for tool in ("hostname", "ip", "nsenter", "unshare")):
+        pytest.skip("two nodes need hostname, ip, nsenter and unshare")
+    probe = execute("unshare", "--net", "--uts", "ip", "link", "add", "type", "veth", status=None)
+    if probe.returncode != 0:
+        pytest.skip(f"no right to make network namespaces: {probe.stderr.strip()}")
+    with contextlib.ExitStack() as stack:
+        # A namespace lasts as long as its `cat`, and that ends with this process at the latest.
+        holder = ["unshare", "--net", "--uts", "sh", "-c", "echo && exec cat"]
+        nodes = [
+            stack.enter_context(subprocess.Popen(holder, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+            for _ in NODES
+        ]
+        first, second = nodes
+        for node in nodes:
+            node.stdout.readline()
+        execute(*inside(first), *f"ip link add cable type veth peer name cable netns {second.pid}".split())
+        for node, (name, address) in zip(nodes, NODES.items(), strict=True):
+            execute(*inside(node), "hostname", name)
+            links = f"address add {address}/24 dev cable\nlink set cable up\nlink set lo up\n"
+            execute(*inside(node), "ip", "-batch", "-", input=links)
+        agent = tmp_path_factory.mktemp("nodes") / "agent"
+        agent.write_text(f'#!/bin/sh\nshift\nexec {" ".join(inside(second))} sh -c "$*"\n')
+        agent.chmod(0o755)
+        yield [
+            *inside(first),
+            "env",
+            "OMPI_MCA_btl=self,vader,tcp",
+            "OMPI_MCA_oob_tcp_if_include=cable",
+            "POCL_DEVICES=pthread pthread",
+            "mpirun",
+            *("--mca", "plm_rsh_agent", agent),
+            *("--host", ",".join(f"{address}:2" for address in NODES.values())),
+            *("-x", "POCL_DEVICES", "-n", 4),
+        ]
+
+
+@pytest.mark.parametrize(
+    "mapping, places",
+    [
+        ("slot", [("node-a", 0), ("node-a", 1), ("node-b", 0), ("node-b", 1)]),
+        ("node", [("node-a", 0), ("node-b", 0), ("node-a", 1), ("node-b", 1)]),
+    ],
+)
+def test_each_rank_gets_a_device_of_its_own(mpirun, mapping, places):
+    command = [*program("opencl"), "--device", "pthread", *ONE_TILE, *PROBLEM, "--json", "-"]
+    done = execute(*mpirun, "--map-by", mapping, *command)
+    run = json.loads(done.stdout)
+    first = run["ranks"][0]["device_index"]
+    assert [(rank["host"], rank["device_index"] - first) for rank in run["ranks"]] == places
+    assert "4 on 2 hosts" in done.stderr
+    assert "share the device" not in done.stderr
+    assert run["state_hash"] == result(*PROBLEM)["state_hash"]
+
+
+def test_both_nodes_write_one_state_file(mpirun):
+    need("hdf5")
+    execute(*mpirun, *program("cpu"), *PROBLEM, "--save", "both.h5")
+    execute(*program("cpu"), *PROBLEM, "--save", "alone.h5")
+    execute(HYDRO, "diff", "both.h5", "alone.h5")
+
+
+def test_a_failure_on_the_other_node_ends_both(mpirun):
+    choose = 'if [ "$(hostname)" = node-b ]; then exec "$@" --device 5; else exec "$@"; fi'
+    done = execute(*mpirun, "sh", "-c", choose, "sh", *program("cpu"), *waves(nstepmax=10**15), status=3)
+    assert re.match(r"rank 2 on node-b: cpu has no device", error_of(done))
