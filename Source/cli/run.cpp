@@ -3,15 +3,22 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <cctype>
+#include <cstring>
 #include <memory>
 
 #include "cli/command.hpp"
 #include "input/deck.hpp"
+#include "io/files.hpp"
+#include "io/state_file.hpp"
 #include "model/build_info.hpp"
 #include "model/memory.hpp"
 #include "model/problems.hpp"
 #include "model/storage.hpp"
+#include "simulation/checkpoints.hpp"
 #include "simulation/progress.hpp"
+#include "simulation/signals.hpp"
 
 namespace hydro {
 namespace {
@@ -20,6 +27,7 @@ struct RunArguments {
   std::string deck;
   std::vector<std::string> overrides;
   bool dry_run = false;
+  double max_time = 0;
   RunOptions options;
 };
 
@@ -80,6 +88,9 @@ void print_deck(Context& context, const Deck& deck, const RunArguments& argument
           split == Split{1, 1} ? "" : fmt::format(", in {} x {} blocks", split.along_x, split.along_y)));
   console.item("memory", bytes_in_words(bytes));
   console.item("until", fmt::format("{}", fmt::join(ends, " or ")));
+  if (const WallLimit& limit = arguments.options.limit; !limit.source.empty()) {
+    console.item("time limit", fmt::format("{:.0f} s, from {}", std::max(limit.seconds, 0.0), limit.source));
+  }
   if (!deck.idle_keys.empty()) console.item("no effect", fmt::format("{}", fmt::join(deck.idle_keys, ", ")));
   for (const std::string& note : deck.notes) console.item("note", note);
 }
@@ -100,13 +111,56 @@ int dry_run(Context& context) {
   return 0;
 }
 
-int run(Context& context, const RunArguments& arguments, bool has_schedule) {
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::strchr("_-./", letter) != nullptr;
+  };
+  if (std::all_of(text.begin(), text.end(), is_plain)) return text;
+  std::string quoted;
+  for (const char letter : text) quoted += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
+  return fmt::format("'{}'", quoted);
+}
+
+// A plain run writes nothing unless it is stopped, and so may start in a folder that is read-only.
+void prepare_folder(World& world, const Parameters& parameters, const RunArguments& arguments) {
+  const RunOptions& options = arguments.options;
+  const bool plans_to_stop = arguments.max_time > 0 && options.save.empty();
+  world.on_root([&] {
+    if (plans_to_stop) require_state_files(world);
+    if (plans_to_stop || takes_checkpoints(parameters) || !options.folder.empty())
+      make_folder(options.folder);
+  });
+}
+
+void print_outcome(const RunOutcome& outcome, Console& console) {
+  console.item("end",
+               fmt::format("{} at step {}, t = {}", outcome.reason, outcome.clock.step, outcome.clock.time));
+  console.item("state hash", hash_text(outcome.survey->hash));
+  if (outcome.status == RunStatus::stopped) {
+    const std::string file = outcome.saved_to.string();
+    console.result("The run was {}, and its state is in {}. To go on, run the same command {}.",
+                   outcome.reason, file,
+                   outcome.parameters.chkpt ? "again" : "with --load " + shell_word(file));
+  }
+  print_speed(outcome.timing, console);
+}
+
+int run(Context& context, RunArguments& arguments, bool has_schedule) {
   World& world = context.world;
+  if (!arguments.dry_run) catch_stop_signals();
   const Deck deck = read_deck(world, arguments);
   world.on_root([&] { check_distinct_files(arguments, context.options.json); });
+  const std::filesystem::path& folder = arguments.options.folder;
+  if (!arguments.dry_run && chain_has_ended(world, deck.parameters, folder)) {
+    context.console.result("Found {}: this run has reached its end. To go further, remove that file.",
+                           (folder / stop_name).string());
+    return 0;
+  }
+  arguments.options.limit = find_wall_limit(world, arguments.max_time, context.console);
   print_deck(context, deck, arguments);
   if (arguments.dry_run) return dry_run(context);
 
+  prepare_folder(world, deck.parameters, arguments);
   check_json_destination(context);
   Platform platform = open_platform(context);
   print_platform(platform, context.console);
@@ -118,17 +172,16 @@ int run(Context& context, const RunArguments& arguments, bool has_schedule) {
     }
   }
 
-  const RunRecord record = simulate(platform, deck.parameters, arguments.options, context.console);
+  const RunOutcome record = simulate(platform, deck.parameters, arguments.options, context.console);
   world.on_root([&] {
     if (!context.options.json.empty())
       write_json(context.options.json, result_json(record, context.command_line));
   });
   if (record.status == RunStatus::failed) throw SharedError(failure("{}", record.reason));
-  context.console.item(
-      "end", fmt::format("{} at step {}, t = {}", record.reason, record.clock.step, record.clock.time));
-  context.console.item("state hash", hash_text(record.survey->hash));
-  print_speed(record.timing, context.console);
-  return 0;
+  print_outcome(record, context.console);
+  // The launcher ends the job when a rank exits with a signal's status, so none may before the text is out.
+  world.barrier();
+  return exit_status_after(record.signal);
 }
 
 }  // namespace
@@ -144,6 +197,15 @@ Command run_command(CLI::App& app, Options& options) {
   parser->add_option("--load", arguments->options.load, "Start from this state file")->type_name("FILE.h5");
   parser->add_option("--save", arguments->options.save, "Write the last state to this file")
       ->type_name("FILE.h5");
+  parser
+      ->add_option("--output-dir", arguments->options.folder,
+                   "For frames, images and checkpoints. Default: the current directory")
+      ->type_name("DIR");
+  parser
+      ->add_option("--max-time", arguments->max_time,
+                   "Save the state and stop within this wall time. Default: the batch job's limit")
+      ->type_name("SECONDS")
+      ->transform(number_within(0.001, 1e9));
   parser->add_flag("--dry-run", arguments->dry_run, "Check the deck and print the plan, without running it");
   add_report_options(*parser, options);
   add_variant_options(*parser, options);

@@ -4,19 +4,14 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
-
-#include "model/error.hpp"
 
 namespace hydro {
 namespace {
 
 namespace fs = std::filesystem;
-
-Error cannot_write(const fs::path& path, int cause) {
-  return failure("cannot write {}: {}", path.string(), std::strerror(cause));
-}
 
 // Renaming onto a link would replace the link, and leave the file that the user meant as it was.
 fs::path behind_links(const fs::path& path) {
@@ -32,13 +27,22 @@ bool is_stream(const fs::path& path) {
 
 // Returns 0, or the cause.
 int sync(const fs::path& path) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  const int cause = file < 0 || fsync(file) != 0 ? errno : 0;
-  if (file >= 0) close(file);
-  return cause;
+  const Descriptor file(path, O_RDONLY);
+  return file.is_open() && fsync(file) == 0 ? 0 : errno;
 }
 
 }  // namespace
+
+Descriptor::Descriptor(const fs::path& path, int flags)
+    : number_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+
+Descriptor::~Descriptor() {
+  if (is_open()) close(number_);
+}
+
+Error cannot_write(const fs::path& path, int cause) {
+  return failure("cannot write {}: {}", path.string(), std::strerror(cause));
+}
 
 void check_writable(const fs::path& path) {
   if (is_stream(path)) return;
@@ -47,6 +51,21 @@ void check_writable(const fs::path& path) {
   if (fs::exists(path, ignored) && access(path.c_str(), W_OK) != 0) throw cannot_write(path, errno);
   if (!std::ofstream(temporary_path(path))) throw cannot_write(path, errno);
   fs::remove(temporary_path(path), ignored);
+}
+
+void make_folder(const fs::path& folder) {
+  const fs::path named = folder.empty() ? "." : folder;
+  std::error_code error;
+  fs::create_directories(named, error);
+  // Only a real file tells: the permissions say nothing of a quota, and mean nothing to root.
+  std::string probe = named / "Hydro.XXXXXX";
+  const int file = error ? -1 : mkstemp(probe.data());
+  if (file < 0) {
+    throw failure("cannot write to the folder {}: {}", named.string(),
+                  std::strerror(error ? error.value() : errno));
+  }
+  close(file);
+  unlink(probe.c_str());
 }
 
 fs::path temporary_path(const fs::path& path) { return behind_links(path) += ".partial"; }
@@ -75,6 +94,31 @@ void write_text_file(const fs::path& path, std::string_view text) {
     throw cannot_write(path, cause);
   }
   if (!direct) publish(path);
+}
+
+void append_to_file(const fs::path& path, std::string_view text) {
+  std::error_code ignored;
+  const std::uintmax_t size = fs::exists(path) ? fs::file_size(path) : 0;
+  std::ofstream file(path, std::ios::binary | std::ios::app);
+  file << text;
+  file.close();
+  if (!file) {
+    const int cause = errno;
+    fs::resize_file(path, size, ignored);
+    throw cannot_write(path, cause);
+  }
+}
+
+void sync_file(const fs::path& path) {
+  if (const int cause = sync(path)) throw cannot_write(path, cause);
+}
+
+void duplicate(const fs::path& path, const fs::path& twin) {
+  std::error_code error;
+  fs::remove(twin, error);
+  fs::create_hard_link(behind_links(path), twin, error);
+  if (error) fs::copy_file(path, twin, error);
+  if (error) throw cannot_write(twin, error.value());
 }
 
 }  // namespace hydro

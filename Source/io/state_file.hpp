@@ -3,6 +3,7 @@
 #include <array>
 #include <filesystem>
 #include <optional>
+#include <string>
 
 #include "io/state.hpp"
 
@@ -14,11 +15,22 @@ constexpr int state_format_version = 1;
 // Throws `unavailable` if this build has no HDF5 that serves `world`, so that a run can refuse at the start.
 void require_state_files(const World& world);
 
-// Writes the file whole or not at all. Returns the survey that gave its checksum. Collective.
-Survey save_state(const std::filesystem::path& path, const State& state);
+// Writes the file whole or not at all, and returns the survey that gave its checksum. `origin` names the run
+// that the state belongs to. A file that was at `path` lives on as `keep_as`. Collective.
+Survey save_state(const std::filesystem::path& path, const State& state, const std::string& origin = {},
+                  const std::filesystem::path& keep_as = {});
+
+// The `origin` that the file was saved with. A file of a user's own has none.
+std::string saved_origin(const std::filesystem::path& path);
+
+// A file that is sound, but that a run with this deck or this arithmetic cannot go on from.
+class UnsuitableState : public SharedError {
+ public:
+  using SharedError::SharedError;
+};
 
 // Reads the cells into the backend, and returns `state.clock` with the file's time, step and Δt, if it has
-// any. Throws `bad_input` for a file that is damaged, or was written for another grid or physics. Collective.
+// any. Throws `bad_input` for a file that is damaged or unsuitable. Collective.
 Clock load_state(const std::filesystem::path& path, const State& state);
 
 struct StateDifference {

@@ -33,6 +33,11 @@ void Progress::draw_bar(const Clock& clock, const Batch& batch) {
                               clock.step, batch.rate(), left / 3600, left / 60 % 60, left % 60));
 }
 
+void print_write(const std::filesystem::path& path, const Clock& clock, double seconds, Console& console) {
+  if (console.verbosity() != Verbosity::verbose) return;
+  console.item("wrote", fmt::format("{} at step {} in {:.4f} s", path.string(), clock.step, seconds));
+}
+
 void print_speed(const Timing& timing, Console& console) {
   if (!timing.is_valid()) {
     console.result("No step was taken, so there is no speed.");

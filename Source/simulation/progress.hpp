@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "io/console.hpp"
 #include "model/parameters.hpp"
 #include "model/stepping.hpp"
@@ -27,6 +29,9 @@ class Progress {
   Stopwatch since_start_;
   Stopwatch since_report_;
 };
+
+// With -v, a line for each file and what it cost.
+void print_write(const std::filesystem::path& path, const Clock& clock, double seconds, Console& console);
 
 // The line that HydroBench's users grep for.
 void print_speed(const Timing& timing, Console& console);

@@ -1,11 +1,16 @@
 #include "simulation/run.hpp"
 
 #include <algorithm>
+#include <array>
+#include <optional>
 
 #include "io/files.hpp"
+#include "io/folder_lock.hpp"
 #include "io/shared_folder.hpp"
 #include "io/state_file.hpp"
+#include "simulation/checkpoints.hpp"
 #include "simulation/progress.hpp"
+#include "simulation/signals.hpp"
 #include "simulation/solver.hpp"
 
 namespace hydro {
@@ -21,38 +26,142 @@ std::int64_t next_batch_steps(const Batch& last) {
          std::max<std::int64_t>(1, static_cast<std::int64_t>(static_cast<double>(last.steps) * growth / 2));
 }
 
-}  // namespace
+// Refuses now what would otherwise fail after hours of work.
+void check_files(const World& world, const Parameters& parameters, const RunOptions& options) {
+  if (!options.load.empty() || !options.save.empty() || takes_checkpoints(parameters))
+    require_state_files(world);
+  if (!options.save.empty()) {
+    if (std::error_code ignored; std::filesystem::is_other(options.save, ignored)) {
+      throw bad_input("--save needs a plain file, and {} is a device or a pipe", options.save.string());
+    }
+    check_writable(options.save);
+  }
+}
 
-RunRecord simulate(const Platform& platform, const Parameters& parameters, const RunOptions& options,
-                   Console& console) {
-  platform.world->on_root([&] {
-    if (!options.load.empty() || !options.save.empty()) require_state_files(*platform.world);
-    if (!options.save.empty()) check_writable(options.save);
-  });
-  if (!options.save.empty()) check_shared_folder(*platform.world, options.save);
-  Solver solver(platform, parameters);
-  options.load.empty() ? solver.start() : solver.load(options.load);
-  console.item("variant", describe_variant(solver.state().backend.variant()));
+// The time loop. Between two batches the ranks agree on the wall time and on any signal, so that all of them
+// decide alike.
+class Run {
+ public:
+  Run(Solver& solver, const RunOptions& options, const Start& start, Console& console)
+      : solver_(solver),
+        world_(solver.state().world),
+        limit_(options.limit.seconds),
+        console_(console),
+        checkpoints_(solver, options, start, console) {}
 
-  // Only the first rank's console speaks, but all must pause for it.
-  const bool every_step = platform.world->max_of(console.verbosity() == Verbosity::verbose ? 1 : 0) > 0;
-  Timing timing;
-  {
-    Progress progress(console, parameters, solver.clock());
-    for (std::int64_t steps = 2; !solver.is_finished();) {
-      const Batch batch = solver.advance(every_step ? 1 : steps);
-      timing.add(batch);
-      if (!solver.has_broken_down()) progress.report(solver.clock(), batch);
+  RunOutcome to_end() {
+    take_steps();
+    solver_.check_health();
+    RunOutcome outcome{solver_.record(timing_), 0, {}};
+    if (outcome.status == RunStatus::failed) return outcome;
+    if (!solver_.is_finished()) {
+      outcome.status = RunStatus::stopped;
+      outcome.signal = signal_;
+      outcome.reason = fmt::format("stopped by {}", signal_ != 0 ? signal_name(signal_) : "the time limit");
+    }
+    checkpoints_.save_last(outcome);
+    return outcome;
+  }
+
+ private:
+  void take_steps() {
+    // Only the first rank's console speaks, but all must pause for it.
+    const bool every_step = world_.max_of(console_.verbosity() == Verbosity::verbose ? 1 : 0) > 0;
+    Progress progress(console_, solver_.state().parameters, solver_.clock());
+    write_what_is_due();
+    // At least one batch, so that a chain of jobs gets on however short they are.
+    for (std::int64_t steps = 2; !solver_.is_finished();) {
+      const Mark mark = checkpoints_.next_mark();
+      const Batch batch =
+          solver_.advance(every_step ? 1 : std::min(steps, mark.step - solver_.clock().step), mark.time);
+      timing_.add(batch);
+      if (!solver_.has_broken_down()) progress.report(solver_.clock(), batch);
       steps = next_batch_steps(batch);
+      next_batch_seconds_ = std::max(batch.seconds * (batch.steps == 1 ? 2 : 1), batch_seconds);
+      write_what_is_due();
+      if (solver_.is_finished() || must_stop()) return;
     }
   }
-  solver.check_health();
 
-  RunRecord record = solver.record(timing);
-  record.loaded_from = options.load.string();
-  if (record.status == RunStatus::failed) return record;
-  record.survey = options.save.empty() ? survey(solver.state()) : save_state(options.save, solver.state());
-  return record;
+  void agree() {
+    std::array<double, 2> votes = {wall_seconds(), static_cast<double>(stop_signal())};
+    world_.max(votes);
+    now_ = votes[0];
+    signal_ = static_cast<int>(votes[1]);
+  }
+
+  bool is_healthy() {
+    solver_.check_health();
+    return !solver_.has_broken_down();
+  }
+
+  // Output comes first, so that a checkpoint vouches for all that is due up to its step.
+  void write_what_is_due() {
+    agree();
+    const bool wants_checkpoint = checkpoints_.is_due(now_) && timing_.steps > 0;
+    if (!wants_checkpoint || !is_healthy()) return;
+    const double before = now_;
+    if (wants_checkpoint) {
+      checkpoints_.take();
+    }
+    agree();
+    slowest_pause_ = std::max(slowest_pause_, now_ - before);
+  }
+
+  // The time that must be left to go on: twice what one more round and the last save have cost, and a little
+  // for the job's own end.
+  [[nodiscard]] double margin(double save_seconds) const {
+    return 2 * (next_batch_seconds_ + slowest_pause_ + save_seconds) + std::clamp(limit_ / 50, 0.1, 30.0);
+  }
+
+  bool must_stop() {
+    if (signal_ != 0) return true;
+    if (!checkpoints_.last_save_seconds()) {
+      // Measure a save while even a very slow disk would still make it, but not in the first half of the
+      // time.
+      constexpr double slow_disk_cells_per_s = 5e5;
+      const Parameters& parameters = solver_.state().parameters;
+      const double guess = 1 + static_cast<double>(parameters.nx * parameters.ny) / slow_disk_cells_per_s;
+      if (now_ + margin(0) >= limit_) return true;
+      if (now_ < std::max(limit_ - margin(guess), limit_ / 2)) return false;
+      if (!is_healthy()) return true;
+      checkpoints_.rehearse();
+      agree();
+    }
+    return signal_ != 0 || now_ + margin(checkpoints_.last_save_seconds().value_or(0)) >= limit_;
+  }
+
+  Solver& solver_;
+  World& world_;
+  double limit_;
+  Console& console_;
+  Checkpoints checkpoints_;
+  Timing timing_;
+  double now_ = 0;
+  int signal_ = 0;
+  double next_batch_seconds_ = 0;
+  double slowest_pause_ = 0;
+};
+
+}  // namespace
+
+RunOutcome simulate(const Platform& platform, const Parameters& parameters, const RunOptions& options,
+                    Console& console) {
+  std::optional<FolderLock> lock;
+  platform.world->on_root([&] {
+    check_files(*platform.world, parameters, options);
+    if (takes_checkpoints(parameters)) lock.emplace(options.folder, console);
+  });
+  if (!options.save.empty()) check_shared_folder(*platform.world, options.save);
+  if (takes_checkpoints(parameters)) check_shared_folder(*platform.world, options.folder / checkpoint_name);
+  Solver solver(platform, parameters);
+  // An OpenCL compiler may have put in handlers of its own.
+  catch_stop_signals();
+  console.item("variant", describe_variant(solver.state().backend.variant()));
+  const Start start = start_or_resume(solver, options, console);
+  RunOutcome outcome = Run(solver, options, start, console).to_end();
+  outcome.loaded_from = start.file.string();
+  return outcome;
 }
 
 }  // namespace hydro

@@ -5,16 +5,25 @@
 #include "io/console.hpp"
 #include "io/result.hpp"
 #include "simulation/platform.hpp"
+#include "simulation/wall_limit.hpp"
 
 namespace hydro {
 
 struct RunOptions {
   std::filesystem::path load;
   std::filesystem::path save;
+  std::filesystem::path folder;  // for output and checkpoints; empty is the current one
+  WallLimit limit;
 };
 
-// One simulation from its start to its end. A breakdown is a record with the status `failed`. Collective.
-RunRecord simulate(const Platform& platform, const Parameters& parameters, const RunOptions& options,
-                   Console& console);
+struct RunOutcome : RunRecord {
+  int signal = 0;                  // that stopped the run
+  std::filesystem::path saved_to;  // a file with the last state, if there is one
+};
+
+// One simulation, to its end or until a signal or the wall time stops it. A breakdown is a record with the
+// status `failed`. Collective.
+RunOutcome simulate(const Platform& platform, const Parameters& parameters, const RunOptions& options,
+                    Console& console);
 
 }  // namespace hydro

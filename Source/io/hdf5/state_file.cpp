@@ -1,19 +1,17 @@
 #include "io/state_file.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <cmath>
 #include <cstring>
-#include <fstream>
 #include <sstream>
 
-#include "io/files.hpp"
 #include "io/hdf5/file.hpp"
-#include "model/keys.hpp"
+#include "io/identity.hpp"
+#include "io/shared_file.hpp"
 
 namespace hydro {
 namespace {
@@ -28,12 +26,16 @@ struct Header {
   double dt = 0;
   double first_speed = 0;
   std::string parameters;
+  std::string precision;
+  std::string math;
+  std::string origin;
   std::string checksum;
 
   [[nodiscard]] std::string digest() const {
-    const std::string text =
-        fmt::format("{:a} {} {:a} {:a} {} {}", time, step, dt, first_speed, parameters, checksum);
-    return hash_text(XXH3_64bits(text.data(), text.size()));
+    // The bits, since libraries differ in how they spell a number.
+    const auto bits = [](double value) { return hash_text(std::bit_cast<std::uint64_t>(value)); };
+    return text_digest(fmt::format("{} {} {} {} {} {} {} {} {}", bits(time), step, bits(dt),
+                                   bits(first_speed), parameters, precision, math, origin, checksum));
   }
 
   template <class Visitor>
@@ -43,18 +45,12 @@ struct Header {
     visit("dt", dt);
     visit("first_speed", first_speed);
     visit("parameters", parameters);
+    visit("precision", precision);
+    visit("math", math);
+    visit("origin", origin);
     visit("checksum", checksum);
   }
 };
-
-// A `key=value` line for each key of the grid and the physics.
-std::string solution_keys(const Parameters& parameters) {
-  std::string text;
-  for (const Setting& setting : settings(parameters)) {
-    if (setting.shapes_solution) text += fmt::format("{}={}\n", setting.key, setting.text());
-  }
-  return text;
-}
 
 // An open state file whose shapes and attributes have been checked.
 class Reader {
@@ -85,21 +81,33 @@ class Reader {
   [[nodiscard]] const std::optional<Header>& header() const { return header_; }
   std::optional<double> time() { return file_.attribute<double>("time"); }
 
-  void check_suits(const Parameters& parameters) const {
-    if (grid_.nx != parameters.nx || grid_.ny != parameters.ny) {
-      throw bad_input("{} has shape (ny, nx) = ({}, {}), but the deck has ny={} and nx={}", name_, grid_.ny,
-                      grid_.nx, parameters.ny, parameters.nx);
-    }
-    if (!header_) return;
+  // Why a run like that of `state` cannot go on from this file; empty if it can.
+  [[nodiscard]] std::string objection(const State& state) const {
+    const Parameters& parameters = state.parameters;
     const std::string wanted = "\n" + solution_keys(parameters);
-    std::istringstream lines(header_->parameters);
+    std::istringstream lines(header_ ? header_->parameters : "");
     for (std::string line; std::getline(lines, line);) {
       if (wanted.find(fmt::format("\n{}\n", line)) != std::string::npos) continue;
       const std::size_t start = wanted.find("\n" + line.substr(0, line.find('=') + 1)) + 1;
-      throw bad_input(
+      return fmt::format(
           "{} was computed with {}, but the deck has {}. A restart cannot change the grid or the physics",
           name_, line, wanted.substr(start, wanted.find('\n', start) - start));
     }
+    if (grid_.nx != parameters.nx || grid_.ny != parameters.ny) {
+      return fmt::format("{} has shape (ny, nx) = ({}, {}), but the deck has ny={} and nx={}", name_,
+                         grid_.ny, grid_.nx, parameters.ny, parameters.nx);
+    }
+    const Variant variant = state.backend.variant();
+    const char* lost =
+        !header_ ? nullptr
+        : header_->precision == name(Precision::float32) && variant.precision != Precision::float32
+            ? "--precision single"
+        : header_->math == name(Math::fast) && variant.math != Math::fast ? "--math fast"
+                                                                          : nullptr;
+    if (lost == nullptr) return {};
+    return fmt::format(
+        "{} was computed with {}. Give that again, or the result would pass as more exact than it is", name_,
+        lost);
   }
 
   void read(const Box& band, const Fields& fields) {
@@ -157,53 +165,6 @@ void check_readable(const fs::path& path) {
   if (!fs::is_regular_file(path)) throw bad_input("cannot read {}: it is not a plain file", path.string());
 }
 
-// MPI-IO can hang or lose the error when a disk fills during a collective write, so claim the room first.
-// Returns 0, or the cause.
-int reserve(const fs::path& path, std::int64_t bytes) {
-  const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
-  const int cause = file < 0 || fallocate(file, FALLOC_FL_KEEP_SIZE, 0, bytes) != 0 ? errno : 0;
-  if (file >= 0) close(file);
-  return cause == EOPNOTSUPP ? 0 : cause;
-}
-
-Survey write_file(const fs::path& path, const State& state) {
-  World& world = state.world;
-  const Parameters& parameters = state.parameters;
-  const fs::path temporary = temporary_path(path);
-  File file(world, temporary, File::Mode::create);
-  const auto check = [&](const std::string& cause) {
-    if (!cause.empty()) throw failure("cannot write {}: {}", path.string(), cause);
-  };
-  world.together([&] {
-    check(file.fault());
-    constexpr std::int64_t room_for_header = 8192;
-    const std::int64_t bytes = parameters.nx * parameters.ny * field_count * 8 + room_for_header;
-    if (const int cause = world.is_root() ? reserve(temporary, bytes) : 0) check(std::strerror(cause));
-  });
-
-  file.create_fields(parameters.nx, parameters.ny);
-  Survey cells;
-  read_bands(state, [&](const Box& band, const Fields& fields) {
-    file.write(band, fields);
-    cells.add(band, fields, parameters.nx);
-  });
-  cells.combine(world);
-  if (!cells.is_finite) {
-    throw SharedError(failure("the solution has broken down by step {}, so {} was not written",
-                              state.clock.step, path.string()));
-  }
-
-  const Clock& clock = state.clock;
-  Header header{clock.time,           clock.step, clock.dt, clock.first_speed, solution_keys(parameters),
-                hash_text(cells.hash)};
-  file.set_attribute("format_version", std::int64_t{state_format_version});
-  header.for_each([&](const char* name, const auto& value) { file.set_attribute(name, value); });
-  file.set_attribute("header_checksum", header.digest());
-  file.close();
-  world.together([&] { check(file.fault()); });
-  return cells;
-}
-
 }  // namespace
 
 void require_state_files([[maybe_unused]] const World& world) {
@@ -215,25 +176,67 @@ void require_state_files([[maybe_unused]] const World& world) {
 #endif
 }
 
-Survey save_state(const fs::path& path, const State& state) {
-  try {
-    const Survey cells = write_file(path, state);
-    state.world.on_root([&] { publish(path); });
-    return cells;
-  } catch (const SharedError&) {
-    if (state.world.is_root()) unlink(temporary_path(path).c_str());
-    throw;
+Survey save_state(const fs::path& path, const State& state, const std::string& origin,
+                  const fs::path& keep_as) {
+  World& world = state.world;
+  const Parameters& parameters = state.parameters;
+  SharedFile shared(world, path);
+  File file(world, shared.temporary(), File::Mode::create);
+  const auto check_fault = [&] {
+    if (!file.fault().empty()) throw failure("cannot write {}: {}", path.string(), file.fault());
+  };
+  world.together(check_fault);
+  constexpr std::int64_t room_for_header = 8192;
+  shared.reserve(parameters.nx * parameters.ny * field_count * 8 + room_for_header);
+
+  file.create_fields(parameters.nx, parameters.ny);
+  Survey cells;
+  read_bands(state, [&](const Box& band, const Fields& fields) {
+    file.write(band, fields);
+    shared.start_write_back();
+    cells.add(band, fields, parameters.nx);
+  });
+  cells.combine(world);
+  if (!cells.is_finite) {
+    throw SharedError(failure("the solution has broken down by step {}, so {} was not written",
+                              state.clock.step, path.string()));
   }
+
+  const Variant variant = state.backend.variant();
+  Header header{.time = state.clock.time,
+                .step = state.clock.step,
+                .dt = state.clock.dt,
+                .first_speed = state.clock.first_speed,
+                .parameters = solution_keys(parameters),
+                .precision = name(variant.precision),
+                .math = name(variant.math),
+                .origin = origin,
+                .checksum = hash_text(cells.hash)};
+  file.set_attribute("format_version", std::int64_t{state_format_version});
+  header.for_each([&](const char* name, const auto& value) { file.set_attribute(name, value); });
+  file.set_attribute("header_checksum", header.digest());
+  file.close();
+  world.together(check_fault);
+  shared.finish(keep_as);
+  return cells;
+}
+
+std::string saved_origin(const fs::path& path) {
+  World alone;
+  return Reader(alone, path).header().value_or(Header{}).origin;
 }
 
 Clock load_state(const fs::path& path, const State& state) {
   World& world = state.world;
   // One rank looks first, on its own: a damaged file can fail parallel HDF5 on some ranks only.
+  std::string objection;
   world.on_root([&] {
     check_readable(path);
     World alone;
-    Reader(alone, path).check_suits(state.parameters);
+    objection = Reader(alone, path).objection(state);
   });
+  objection = world.broadcast(objection, 0);
+  if (!objection.empty()) throw UnsuitableState(bad_input("{}", objection));
   world.together([&] { check_readable(path); });
   std::optional<Reader> reader;
   world.together([&] { reader.emplace(world, path); });

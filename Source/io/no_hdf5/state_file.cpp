@@ -13,9 +13,12 @@ Error no_hdf5() {
 
 void require_state_files(const World& /*world*/) { throw no_hdf5(); }
 
-Survey save_state(const std::filesystem::path& /*path*/, const State& /*state*/) {
+Survey save_state(const std::filesystem::path& /*path*/, const State& /*state*/,
+                  const std::string& /*origin*/, const std::filesystem::path& /*keep_as*/) {
   throw SharedError(no_hdf5());
 }
+
+std::string saved_origin(const std::filesystem::path& /*path*/) { throw no_hdf5(); }
 
 Clock load_state(const std::filesystem::path& /*path*/, const State& /*state*/) {
   throw SharedError(no_hdf5());
