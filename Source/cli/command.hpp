@@ -18,6 +18,8 @@ struct Command {
 
 Command run_command(CLI::App& app, Options& options);
 Command devices_command(CLI::App& app, Options& options);
+Command verify_command(CLI::App& app, Options& options);
+Command bench_command(CLI::App& app, Options& options);
 Command diff_command(CLI::App& app);
 
 // Options of this group may differ between the ranks of a job. All others must agree.
@@ -29,6 +31,14 @@ void add_device_options(CLI::App& parser, Options& options);
 void add_variant_options(CLI::App& parser, Options& options, bool shapes = true);
 // --json, -v and -q.
 void add_report_options(CLI::App& parser, Options& options);
+
+// All of those, and --label.
+inline void add_suite_options(CLI::App& parser, Options& options, bool shapes = true) {
+  parser.add_option("--label", options.label, "A name for the result, which `hydro compare` shows");
+  add_report_options(parser, options);
+  add_variant_options(parser, options, shapes);
+  add_device_options(parser, options);
+}
 
 // Accepts a finite number in [least, most], and unlike CLI11's own range refuses NaN.
 CLI::Validator number_within(double least, double most);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/files.hpp"
+#include "model/build_info.hpp"
 
 namespace hydro {
 
@@ -31,6 +32,21 @@ Platform open_platform(Context& context, const CoreShare& cores, const DeviceReq
 
 Platform open_platform(Context& context) {
   return open_platform(context, claim_cores(context), context.options.request);
+}
+
+suite::Rig open_rig(Context& context, const CoreShare& cores, const DeviceRequest& request) {
+  suite::Rig rig{open_platform(context, cores, request), getDevice(runtimes(), {"cpu", "", {}}, 0).device};
+  context.console.line("Hydro {}", build_info::version);
+  if (!context.options.label.empty()) context.console.item("label", context.options.label);
+  print_platform(rig.platform, context.console);
+  return rig;
+}
+
+void write_report(Context& context, const std::function<void(const suite::Report&)>& write) {
+  const Options& options = context.options;
+  context.world.on_root([&] {
+    if (!options.json.empty()) write({options.json, options.label, context.command_line});
+  });
 }
 
 void check_json_destination(Context& context) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,7 @@
 #include "io/console.hpp"
 #include "parallel/cores.hpp"
 #include "simulation/platform.hpp"
+#include "suite/reports.hpp"
 
 namespace hydro {
 
@@ -17,6 +19,7 @@ struct Options {
   Variant variant;
   Split split;
   std::string json;
+  std::string label;
   bool verbose = false;
   bool quiet = false;
 };
@@ -38,6 +41,12 @@ Platform open_platform(Context& context);
 // The two halves of that, for a command that goes through several devices. Cores are claimed only once.
 CoreShare claim_cores(Context& context);
 Platform open_platform(Context& context, const CoreShare& cores, const DeviceRequest& request);
+
+// A platform and the CPU to check it against. It prints the header. Collective.
+suite::Rig open_rig(Context& context, const CoreShare& cores, const DeviceRequest& request);
+
+// Calls `write` on the first rank, if there is a --json. Collective.
+void write_report(Context& context, const std::function<void(const suite::Report&)>& write);
 
 // Finds out before any work whether --json can be written. Collective.
 void check_json_destination(Context& context);

@@ -57,6 +57,8 @@ int dispatch(World& world, const std::vector<std::string>& command_line) {
   const std::vector<Command> commands = {
       run_command(app, options),
       devices_command(app, options),
+      verify_command(app, options),
+      bench_command(app, options),
       diff_command(app),
   };
 

@@ -75,6 +75,7 @@ Json result_json(const RunRecord& record, const std::vector<std::string>& comman
     totals[field_names[f]] = record.survey->totals[f] * record.parameters.dx * record.parameters.dx;
   }
   return {{"schema", result_schema},
+          {"kind", "run"},
           {"status", record.status == RunStatus::ok        ? "ok"
                      : record.status == RunStatus::stopped ? "stopped"
                                                            : "failed"},

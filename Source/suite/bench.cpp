@@ -1,0 +1,202 @@
+#include "suite/bench.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/problems.hpp"
+#include "model/stopwatch.hpp"
+
+namespace hydro::suite {
+namespace {
+
+constexpr double slow_margin = 0.1;
+constexpr double warm_up_seconds = 1;
+
+void print_check(const Parameters& work, const Variant& variant, Console& console) {
+  const Parameters folded = folding_of(work).folded;
+  const std::string grid = fmt::format("{} x {} cells", folded.nx, folded.ny);
+  console.item("check",
+               variant.is_exact()
+                   ? fmt::format("every cell of every repeat, bit for bit, against the CPU on {}", grid)
+                   : fmt::format("every cell of every repeat, bit for bit, against this device on {}, "
+                                 "and those within {:.0e} of the CPU's exact answer",
+                                 grid, tolerance_of(variant)));
+}
+
+void print_roofline(const Roofline& roofline, Console& console) {
+  const auto print = [&](const char* label, const char* unit, double reached, double peak) {
+    console.item(label, fmt::format("{:.1f} of a measured {:.1f} {}", reached / 1e9, peak / 1e9, unit));
+  };
+  print("memory", "GB/s", roofline.reached.bytes_per_s, roofline.peaks.bytes_per_s);
+  print("arithmetic", "GFLOP/s in double precision", roofline.reached.flops_per_s,
+        roofline.peaks.flops_per_s);
+  if (!roofline.share) return;
+  console.item("roofline", fmt::format("{:.0f}% of the lower ceiling, which is {}", 100 * *roofline.share,
+                                       roofline.is_bound_by_memory ? "memory" : "arithmetic"));
+}
+
+void print_drift(const std::vector<double>& rates, Console& console) {
+  const std::optional<Drift> drift = drift_of(rates);
+  console.item("drift", drift ? fmt::format("{:+.1f}% from the first fifth of the repeats to the last",
+                                            100 * drift->change)
+                              : "not available: it takes 10 repeats");
+  if (drift && drift->is_throttling) {
+    console.warning(fmt::format("the rate fell by {:.1f}% during the soak, which suggests throttling",
+                                -100 * drift->change));
+  }
+}
+
+}  // namespace
+
+std::vector<SlowRank> slow_ranks(const std::vector<double>& seconds_per_cell) {
+  // Of two middle ranks the faster, so that one slow rank of two is found.
+  std::vector<double> sorted = seconds_per_cell;
+  std::sort(sorted.begin(), sorted.end());
+  const double median = sorted[(sorted.size() - 1) / 2];
+  std::vector<SlowRank> slow;
+  for (std::size_t rank = 0; rank < sorted.size(); ++rank) {
+    const double slowdown = seconds_per_cell[rank] / median - 1;
+    if (slowdown > slow_margin) slow.push_back({static_cast<int>(rank), slowdown});
+  }
+  return slow;
+}
+
+Trial::Trial(Rig rig, const Parameters& work)
+    : rig_(std::move(rig)), work_(work), meter_(rig_.world(), rig_.platform.device) {
+  // The solver comes first, so that a grid which does not fit is refused at once.
+  rig_.platform.split = solver().decomposition().split();
+  result_.record = solver().record({});
+  const Stopwatch checking;
+  for (const Parameters& parameters : decomposition_cases(rig_.platform.split)) {
+    result_.fault = Proof(rig_, parameters).run_and_check();
+    if (!result_.fault) continue;
+    result_.fault->text = fmt::format("the untimed case of {} x {} cells failed: {}", parameters.nx,
+                                      parameters.ny, result_.fault->text);
+    return;
+  }
+  result_.error = proof_.emplace(rig_, work).error();
+  result_.check_s = checking.seconds();
+}
+
+Solver& Trial::solver() { return solver_ ? *solver_ : solver_.emplace(rig_.platform, work_); }
+
+void Trial::warm_up(double seconds) {
+  if (result_.fault) return;
+  solver().start();
+  for (std::int64_t steps = 2; seconds > 0 && !solver().is_finished(); steps = solver().clock().step) {
+    seconds -= 2 * solver().advance(steps).seconds;
+  }
+}
+
+void Trial::repeat(double start_s) {
+  if (result_.fault || !proof_) return;
+  solver().start();
+  meter_.start();
+  const Batch batch = solver().advance(work_.nstepmax);
+  meter_.stop(batch.seconds);
+  timing_.add(batch);
+  std::optional<Survey> state = result_.record.survey;
+  result_.record = solver().record(timing_);
+
+  const Stopwatch checking;
+  result_.fault = proof_->check(solver());
+  if (result_.fault) {
+    result_.fault->text = fmt::format("repeat {} failed: {}", result_.rates.size() + 1, result_.fault->text);
+    return;
+  }
+  // Every repeat that passes has the same bits, so one hash serves them all.
+  result_.record.survey = state ? state : survey(solver().state());
+  result_.check_s += checking.seconds();
+  result_.rates.push_back(batch.rate());
+  result_.starts_s.push_back(start_s);
+}
+
+Measurement Trial::finish() {
+  Measurement result = result_;
+  RunRecord& record = result.record;
+  if (result.fault) {
+    record.status = RunStatus::failed;
+    record.reason = result.fault->text;
+    result.rates.clear();
+    result.starts_s.clear();
+    return result;
+  }
+  record.reason = "every cell of every repeat was right";
+  result.energy = meter_.total();
+  const Decomposition decomposition(work_, rig_.world().size(), record.split);
+  std::vector<double> seconds_per_cell = record.compute_s;
+  for (int rank = 0; rank < rig_.world().size(); ++rank) {
+    seconds_per_cell[rank] /= static_cast<double>(decomposition.block(rank).box.cells());
+  }
+  result.slow_ranks = slow_ranks(seconds_per_cell);
+  return result;
+}
+
+Measurement bench(const Rig& rig, const Parameters& work, int repeats, double soak_s, Console& console) {
+  console.item("problem", describe_problem(work));
+  console.item("work", fmt::format("{} x {} cells for {} steps", work.nx, work.ny, work.nstepmax));
+  Trial trial(rig, work);
+  const Measurement& so_far = trial.so_far();
+  console.item("variant", describe_variant(so_far.record.variant));
+  print_check(work, rig.platform.variant, console);
+  trial.warm_up(warm_up_seconds);
+
+  const Stopwatch stopwatch;
+  double now = 0;
+  double printed = 0;
+  while (!so_far.fault && (soak_s > 0 ? now < soak_s : std::ssize(so_far.rates) < repeats)) {
+    trial.repeat(now);
+    now = rig.world().max_of(stopwatch.seconds());
+    const bool is_due = soak_s == 0 || now >= printed + 1 || console.verbosity() == Verbosity::verbose;
+    if (so_far.fault || !is_due) continue;
+    printed = now;
+    console.line("repeat {:<3} {:.2f} MC/s at {:.1f} s", so_far.rates.size(), so_far.rates.back(), now);
+  }
+  Measurement result = trial.finish();
+  result.soak_s = soak_s;
+  return result;
+}
+
+Measurement refused(const Platform& platform, const Parameters& work, const std::string& reason) {
+  Measurement result;
+  result.record.status = RunStatus::failed;
+  result.record.reason = reason;
+  result.record.parameters = work;
+  result.record.variant = platform.variant;
+  result.record.ranks = platform.ranks;
+  return result;
+}
+
+std::string spread_in_words(const Spread& spread) {
+  return fmt::format("{:.2f}{}", spread.median, spread.noise ? fmt::format(" ± {:.2f}", *spread.noise) : "");
+}
+
+void print_measurement(const Measurement& measurement, Console& console) {
+  if (!measurement.is_verified()) return;
+  const RunRecord& record = measurement.record;
+  const Spread spread = spread_of(measurement.rates);
+  console.item("checked",
+               fmt::format("all cells right{}; that took {:.2f} s, and the steps {:.2f} s",
+                           record.variant.is_exact() ? "" : fmt::format(", error {:.1e}", measurement.error),
+                           measurement.check_s, record.timing.seconds));
+  if (measurement.peaks)
+    print_roofline(roofline_of(*measurement.peaks, record.variant, spread.median), console);
+  const Energy& energy = measurement.energy;
+  console.item("energy", energy.joules ? fmt::format("{:.3g} J for each million cell updates, {:.0f} W ({})",
+                                                     *energy.joules / record.timing.cell_updates * 1e6,
+                                                     *energy.joules / record.timing.seconds, energy.source)
+                                       : fmt::format("not available: {}", energy.source));
+  if (measurement.soak_s > 0) print_drift(measurement.rates, console);
+  if (record.ranks.size() > 1 && measurement.slow_ranks.empty()) {
+    console.item("balance", "no rank is over 10% slower than the median");
+  }
+  for (const SlowRank& slow : measurement.slow_ranks) {
+    console.warning(fmt::format("{} is {:.0f}% slower than the median rank",
+                                rank_in_words(record.ranks, slow.rank), 100 * slow.slowdown));
+  }
+  console.result("Verified MC/s: {} (median of {}, min {:.2f}, max {:.2f}) on {} x {} cells",
+                 spread_in_words(spread), measurement.rates.size(), spread.lowest, spread.highest,
+                 record.parameters.nx, record.parameters.ny);
+}
+
+}  // namespace hydro::suite

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "suite/energy.hpp"
+#include "suite/proof.hpp"
+#include "suite/roofline.hpp"
+#include "suite/statistics.hpp"
+
+namespace hydro::suite {
+
+constexpr int standard_repeats = 5;
+
+// A rank that takes more than 10% longer for a cell than the median rank does.
+struct SlowRank {
+  int rank = 0;
+  double slowdown = 0;  // 0.25 is 25% longer
+};
+
+std::vector<SlowRank> slow_ranks(const std::vector<double>& seconds_per_cell);
+
+// One workload on one platform. After a fault there are no rates.
+struct Measurement {
+  RunRecord record;  // its timing is the sum of the repeats
+  std::string label;
+  std::vector<double> rates;     // of the repeats, in MC/s
+  std::vector<double> starts_s;  // when each began, counted from the first
+  double soak_s = 0;
+  double error = 0;  // of an inexact variant against the CPU
+  double check_s = 0;
+  std::optional<Fault> fault;
+  std::vector<SlowRank> slow_ranks;
+  Energy energy;
+  std::optional<Peaks> peaks;
+
+  [[nodiscard]] bool is_verified() const { return record.status == RunStatus::ok; }
+};
+
+// Times one workload again and again, and checks every cell each time. All calls are collective.
+class Trial {
+ public:
+  // Runs the decomposition cases on the ranks, split and variant of the workload.
+  Trial(Rig rig, const Parameters& work);
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+
+  // Untimed steps, for the caches and the device's clocks.
+  void warm_up(double seconds);
+  void repeat(double start_s);
+
+  // Gives the grid's memory back until the next call.
+  void rest() { solver_.reset(); }
+
+  [[nodiscard]] const Measurement& so_far() const { return result_; }
+  [[nodiscard]] Measurement finish();
+
+ private:
+  Solver& solver();
+
+  Rig rig_;
+  Parameters work_;
+  std::optional<Solver> solver_;
+  std::optional<Proof> proof_;
+  EnergyMeter meter_;
+  Timing timing_;
+  Measurement result_;
+};
+
+// A warm-up, and then `repeats` repeats, or with `soak_s` over 0 as many as start in that time. Collective.
+Measurement bench(const Rig& rig, const Parameters& work, int repeats, double soak_s, Console& console);
+
+// For a workload that could not be run at all.
+Measurement refused(const Platform& platform, const Parameters& work, const std::string& reason);
+
+// The score and its context. It prints nothing after a fault.
+void print_measurement(const Measurement& measurement, Console& console);
+
+// Such as "131.2 ± 1.5".
+std::string spread_in_words(const Spread& spread);
+
+}  // namespace hydro::suite

@@ -1,0 +1,195 @@
+#include "suite/proof.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "suite/workload.hpp"
+
+namespace hydro::suite {
+namespace {
+
+// One step's rounding errors stay below this, and they touch many more cells than a flipped bit does.
+constexpr double rounding_error = 1e-12;
+constexpr double many_cells = 8;
+
+int first_largest(const std::vector<double>& values) {
+  return static_cast<int>(std::max_element(values.begin(), values.end()) - values.begin());
+}
+
+std::string hash_of(Snapshot& snapshot) {
+  Survey survey;
+  auto& [density, momentum_x, momentum_y, energy] = snapshot.fields;
+  survey.add(snapshot.grid, {density, momentum_x, momentum_y, energy}, snapshot.grid.nx);
+  return hash_text(survey.hash);
+}
+
+}  // namespace
+
+double tolerance_of(const Variant& variant) {
+  return variant.is_exact() ? 0 : variant.precision == Precision::float32 ? 1e-4 : 1e-5;
+}
+
+// What all ranks found, and the one that is most likely at fault.
+struct Proof::Evidence {
+  std::vector<double> cells;  // wrong ones, on each rank
+  double inner_cells = 0;
+  double largest_error = 0;
+  bool has_wrong_clock = false;
+  int suspect = 0;
+  std::string example;  // from the suspect
+};
+
+Proof::Proof(const Rig& rig, const Parameters& parameters)
+    : rig_(rig),
+      parameters_(parameters),
+      folding_(folding_of(parameters)),
+      expected_(expected_after(parameters.nstepmax)) {
+  if (!rig.platform.variant.is_exact()) check_tolerance();
+  if (!reference_fault_ && rig.world().size() > 1) check_ranks_expect_the_same();
+}
+
+Snapshot Proof::expected_after(std::int64_t steps) const {
+  Parameters folded = folding_.folded;
+  folded.nstepmax = steps;
+  const Platform& platform = rig_.platform;
+  return platform.variant.is_exact() ? solve_alone(rig_.world(), rig_.cpu, {}, folded)
+                                     : solve_alone(rig_.world(), platform.device, platform.variant, folded);
+}
+
+void Proof::check_tolerance() {
+  const Snapshot exact = solve_alone(rig_.world(), rig_.cpu, {}, folding_.folded);
+  const std::vector<double> errors = rig_.world().gather_numbers(error_between(expected_, exact));
+  const int worst = first_largest(errors);
+  error_ = errors[worst];
+  const double tolerance = tolerance_of(rig_.platform.variant);
+  if (error_ <= tolerance) return;
+  reference_fault_ = {
+      fmt::format("{} differs from the CPU's exact answer by {:.2e}, over the tolerance of {:.0e}",
+                  rank_in_words(rig_.platform.ranks, worst), error_, tolerance),
+      worst};
+}
+
+// Each rank works out the answer for itself, so a rank that does that wrongly must not pass its own test.
+void Proof::check_ranks_expect_the_same() {
+  const std::vector<std::string> hashes = rig_.world().gather(hash_of(expected_));
+  std::map<std::string, int> votes;
+  for (const std::string& hash : hashes) ++votes[hash];
+  if (votes.size() == 1) return;
+  const auto has_fewer_votes = [&](const std::string& a, const std::string& b) {
+    return votes[a] < votes[b];
+  };
+  const auto usual = std::max_element(hashes.begin(), hashes.end(), has_fewer_votes);
+  const auto odd =
+      std::find_if(hashes.begin(), hashes.end(), [&](const auto& hash) { return hash != *usual; });
+  const auto rank = static_cast<int>(odd - hashes.begin());
+  const bool is_outvoted = has_fewer_votes(*odd, *usual);
+  reference_fault_ = {
+      fmt::format(
+          "{} and {} get different bits for the same small grid {}", rank_in_words(rig_.platform.ranks, rank),
+          rank_in_words(rig_.platform.ranks, static_cast<int>(usual - hashes.begin())),
+          rig_.platform.variant.is_exact()
+              ? "on their CPUs, so one of those is faulty"
+              : "on their devices. Either one is faulty, or they are not of one kind, which only exact "
+                "math in double precision allows"),
+      is_outvoted ? std::optional(rank) : std::nullopt};
+}
+
+std::optional<Proof::Evidence> Proof::inspect(const Solver& solver, const Snapshot& expected) const {
+  World& world = rig_.world();
+  const Mismatch own = mismatch_of(solver.state(), folding_, expected);
+  if (world.max_of(own.cells > 0 || own.has_wrong_clock ? 1 : 0) == 0) return {};
+
+  Evidence evidence;
+  evidence.cells = world.gather_numbers(static_cast<double>(own.cells));
+  evidence.inner_cells = world.max_of(static_cast<double>(own.inner_cells));
+  evidence.largest_error = world.max_of(own.largest_error);
+  evidence.has_wrong_clock = world.max_of(own.has_wrong_clock ? 1 : 0) > 0;
+  std::vector<double> guilt = evidence.cells;
+  if (evidence.has_wrong_clock) {
+    // A wrong time step spoils every cell of every rank, but leaves a healthy rank's tiles equal.
+    const bool is_uneven = contradicts_itself(solver.state(), folding_);
+    const bool is_cleared = world.max_of(is_uneven ? 1 : 0) > 0 && !is_uneven;
+    guilt = world.gather_numbers(is_cleared ? 0 : own.largest_error);
+  }
+  evidence.suspect = first_largest(guilt);
+  evidence.example = world.broadcast(own.example, evidence.suspect);
+  return evidence;
+}
+
+Fault Proof::explain(const Evidence& evidence, std::optional<std::int64_t> first_step) const {
+  const double wrong = std::accumulate(evidence.cells.begin(), evidence.cells.end(), 0.0);
+  const std::string when = first_step ? fmt::format("after step {}", *first_step) : "at the end";
+  if (wrong == 0) {
+    return {fmt::format("the cells are right {}, but the clock is not: the largest signal speed or its "
+                        "reduction over the ranks is at fault",
+                        when),
+            rig_.world().size() == 1 ? std::optional(0) : std::nullopt};
+  }
+  const double own = evidence.cells[evidence.suspect];
+  std::string text =
+      fmt::format("{} has {:.0f} wrong cell{} {}: {}", rank_in_words(rig_.platform.ranks, evidence.suspect),
+                  own, own == 1 ? "" : "s", when, evidence.example);
+  const auto others =
+      std::count_if(evidence.cells.begin(), evidence.cells.end(), [](double n) { return n > 0; }) - 1;
+  if (others > 0) text += fmt::format(". There are wrong cells on {} more of the ranks", others);
+  if (!first_step) {
+    text += ". A replay was right, so the fault comes and goes, as with failing hardware";
+    if (others > 0) text += ". It may have begun on one of those others, but most signs point to this rank";
+  } else if (evidence.inner_cells == 0 && own >= many_cells) {
+    text += ". All lie along the edges of blocks, so the halos or the boundaries are at fault";
+  } else if (evidence.largest_error < rounding_error && own >= many_cells) {
+    text += fmt::format(
+        ". The errors are those of rounding (at most {:.1e}), so the device's arithmetic differs from the "
+        "CPU's: its compiler may contract multiply-adds, or divide or take roots inexactly. `--math fast` "
+        "checks "
+        "such a device within a tolerance",
+        evidence.largest_error);
+  }
+  return {text, evidence.suspect, static_cast<std::int64_t>(wrong)};
+}
+
+std::optional<Fault> Proof::check(Solver& solver) const {
+  if (reference_fault_) return reference_fault_;
+  const std::optional<Evidence> at_end = inspect(solver, expected_);
+  if (!at_end) return {};
+
+  // An error spreads to other ranks, so the one to blame is the one that has it first.
+  const auto replay = [&](std::int64_t steps, const Snapshot& expected) {
+    solver.start();
+    solver.advance(steps);
+    return inspect(solver, expected);
+  };
+  const std::optional<Evidence> again = replay(parameters_.nstepmax, expected_);
+  if (!again) return explain(*at_end, {});
+  Evidence earliest = *again;
+  std::int64_t wrong_step = parameters_.nstepmax;
+  for (std::int64_t right_step = -1; wrong_step - right_step > 1;) {
+    const std::int64_t step = (right_step + wrong_step) / 2;
+    const std::optional<Evidence> evidence = replay(step, expected_after(step));
+    (evidence ? wrong_step : right_step) = step;
+    if (evidence) earliest = *evidence;
+  }
+  return explain(earliest, wrong_step);
+}
+
+std::optional<Fault> Proof::run_and_check() const {
+  Solver solver(rig_.platform, parameters_);
+  solver.start();
+  solver.advance(parameters_.nstepmax);
+  return check(solver);
+}
+
+std::vector<Parameters> decomposition_cases(Split split) {
+  const auto cells = [](std::int64_t usual, std::int64_t parts) { return std::max(usual, 3 * parts + 1); };
+  const Parameters periodic = workload("waves", cells(241, split.along_x), cells(227, split.along_y), 10);
+  Parameters bounded = periodic;
+  bounded.boundary_left = bounded.boundary_up = Boundary::wall;
+  bounded.boundary_right = bounded.boundary_down = Boundary::outflow;
+  return {bounded, periodic};
+}
+
+}  // namespace hydro::suite

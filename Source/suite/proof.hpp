@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "suite/mismatch.hpp"
+
+namespace hydro::suite {
+
+// How far from the CPU's exact answer a variant may be. It is 0 for an exact one.
+double tolerance_of(const Variant& variant);
+
+struct Fault {
+  std::string text;
+  std::optional<int> rank;  // that made it, where that can be told
+  std::int64_t wrong_cells = 0;
+};
+
+// Knows every bit that a run must end with. For an exact variant those are the CPU's. For any other they are
+// the device's own on the folded grid, which in turn must be within the tolerance of the CPU's.
+// All calls are collective, and give all ranks the same answer.
+class Proof {
+ public:
+  // `parameters` must end by `nstepmax`, and `rig` must outlive the proof.
+  Proof(const Rig& rig, const Parameters& parameters);
+
+  // Checks a solver that has run to the end. To find where a fault began, it runs the solver again.
+  [[nodiscard]] std::optional<Fault> check(Solver& solver) const;
+
+  // Runs a solver of its own, untimed, and checks that.
+  [[nodiscard]] std::optional<Fault> run_and_check() const;
+
+  // Of an inexact variant against the CPU, on the worst rank.
+  [[nodiscard]] double error() const { return error_; }
+
+ private:
+  struct Evidence;
+
+  [[nodiscard]] Snapshot expected_after(std::int64_t steps) const;
+  [[nodiscard]] std::optional<Evidence> inspect(const Solver& solver, const Snapshot& expected) const;
+  [[nodiscard]] Fault explain(const Evidence& evidence, std::optional<std::int64_t> first_step) const;
+  void check_tolerance();
+  void check_ranks_expect_the_same();
+
+  const Rig& rig_;
+  Parameters parameters_;
+  Folding folding_;
+  Snapshot expected_;
+  double error_ = 0;
+  std::optional<Fault> reference_fault_;
+};
+
+// Short runs in which no two ranks hold the same cells: one with walls and outflow, and a periodic one.
+// They catch a wrong neighbour or a missing reduction, which a grid of equal tiles would hide.
+std::vector<Parameters> decomposition_cases(Split split);
+
+}  // namespace hydro::suite

@@ -1,0 +1,119 @@
+#include "suite/reports.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "suite/workload.hpp"
+
+namespace hydro::suite {
+namespace {
+
+Json number_or_null(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
+
+Json checked_json(const RunRecord& record, const char* kind, const std::string& label, const Report& report) {
+  Json json = result_json(record, report.command);
+  json["kind"] = kind;
+  json["label"] = label;
+  json["verified"] = record.status == RunStatus::ok;
+  return json;
+}
+
+Json rank_json(const RunRecord& record, int rank) {
+  const RankInfo& info = record.ranks.at(static_cast<std::size_t>(rank));
+  return {{"rank", rank}, {"host", info.host}, {"device", info.device}, {"device_id", info.device_id}};
+}
+
+Json roofline_json(const Roofline& roofline, const Variant& variant) {
+  return {{"peak_bytes_per_s", roofline.peaks.bytes_per_s},
+          {"peak_flops_per_s", roofline.peaks.flops_per_s},
+          {"bytes_per_cell_update", bytes_per_cell_update(variant)},
+          {"flops_per_cell_update", flops_per_cell_update},
+          {"share", number_or_null(roofline.share)}};
+}
+
+void add_score(const Measurement& measurement, Json& json) {
+  const RunRecord& record = measurement.record;
+  const Spread spread = spread_of(measurement.rates);
+  json["mcells_per_s"] = spread.median;
+  Json& bench = json["bench"];
+  bench["noise_mcells_per_s"] = number_or_null(spread.noise);
+  bench["error"] = measurement.error;
+  bench["check_s"] = measurement.check_s;
+  for (const SlowRank& slow : measurement.slow_ranks) {
+    bench["slow_ranks"].emplace_back(rank_json(record, slow.rank))["slowdown"] = slow.slowdown;
+  }
+  if (measurement.peaks) {
+    bench["roofline"] =
+        roofline_json(roofline_of(*measurement.peaks, record.variant, spread.median), record.variant);
+  }
+  if (const Energy& energy = measurement.energy; energy.joules) {
+    bench["energy"] = {{"joules", *energy.joules},
+                       {"joules_per_mcell", *energy.joules / record.timing.cell_updates * 1e6},
+                       {"source", energy.source}};
+  }
+  if (measurement.soak_s > 0) {
+    const std::optional<Drift> drift = drift_of(measurement.rates);
+    bench["soak"] = {{"seconds", measurement.soak_s},
+                     {"drift", drift ? Json(drift->change) : Json()},
+                     {"throttling", drift ? Json(drift->is_throttling) : Json()}};
+  }
+}
+
+Json measurement_json(const Measurement& measurement, const Report& report) {
+  const RunRecord& record = measurement.record;
+  const bool has_both = !report.label.empty() && !measurement.label.empty();
+  Json json = checked_json(record, "bench", report.label + (has_both ? " " : "") + measurement.label, report);
+  const std::optional<Fault>& fault = measurement.fault;
+  json["bench"] = {{"version", benchmark_version},
+                   {"rates", measurement.rates},
+                   {"starts_s", measurement.starts_s},
+                   {"noise_mcells_per_s", nullptr},
+                   {"tolerance", tolerance_of(record.variant)},
+                   {"error", nullptr},
+                   {"check_s", nullptr},
+                   {"faulty_rank", fault && fault->rank ? rank_json(record, *fault->rank) : Json()},
+                   {"slow_ranks", Json::array()},
+                   {"roofline", nullptr},
+                   {"energy", nullptr},
+                   {"soak", nullptr}};
+  if (measurement.is_verified()) add_score(measurement, json);
+  return json;
+}
+
+}  // namespace
+
+void Report::write(const Measurement& measurement) const {
+  write_json(destination, measurement_json(measurement, *this));
+}
+
+void Report::write(const std::vector<Measurement>& collection) const {
+  Json results = Json::array();
+  for (const Measurement& measurement : collection) results.push_back(measurement_json(measurement, *this));
+  const auto verified = std::count_if(collection.begin(), collection.end(),
+                                      [](const Measurement& one) { return one.is_verified(); });
+  const bool is_whole = verified == std::ssize(collection);
+  write_json(destination,
+             {{"schema", result_schema},
+              {"kind", "collection"},
+              {"status", is_whole ? "ok" : "failed"},
+              {"reason", fmt::format("{} of {} results were verified", verified, collection.size())},
+              {"label", label},
+              {"verified", is_whole},
+              {"results", results}});
+}
+
+void Report::write(const Verification& verification) const {
+  Json json = checked_json(verification.record, "verify", label, *this);
+  for (const Check& check : verification.checks) {
+    json["checks"].push_back({{"name", check.name},
+                              {"measure", check.measure},
+                              {"error", check.error},
+                              {"limit", check.limit},
+                              {"passed", check.has_passed()},
+                              {"detail", check.detail}});
+  }
+  write_json(destination, json);
+}
+
+}  // namespace hydro::suite

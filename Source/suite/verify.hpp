@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "suite/rig.hpp"
+
+namespace hydro::suite {
+
+struct Check {
+  std::string name;
+  std::string measure;  // what `error` is
+  double error = 0;
+  double limit = 0;
+  std::string detail;  // of a failure
+
+  [[nodiscard]] bool has_passed() const { return error <= limit; }
+};
+
+struct Verification {
+  RunRecord record;  // of the last check's run, with the verdict on them all
+  std::vector<Check> checks;
+};
+
+// Holds the platform against exact solutions and against the CPU, and prints each check. Collective.
+Verification verify(const Rig& rig, Console& console);
+
+}  // namespace hydro::suite

@@ -1,0 +1,101 @@
+#include "suite/workload.hpp"
+
+#include <algorithm>
+
+#include "model/problems.hpp"
+#include "model/storage.hpp"
+
+namespace hydro::suite {
+namespace {
+
+constexpr double trial_seconds = 0.05;
+
+// Five of these, with their checks and the warm-up, end within 30 seconds.
+constexpr double longest_repeat_seconds = 4;
+
+// The standard workloads, each some four times the one before, so that noise seldom changes the choice.
+// Reading a GPU's cells back costs as much as some hundred of its steps, so the large ones take more steps.
+std::vector<Parameters> standard_workloads(const std::string& problem, std::int64_t steps) {
+  std::vector<Parameters> all;
+  const auto add = [&](std::int64_t size, std::int64_t own_steps) {
+    all.push_back(workload(problem, size, size, steps > 0 ? steps : own_steps));
+  };
+  for (std::int64_t size = waves_period; size <= 4000; size *= 2) add(size, standard_steps);
+  add(4000, 400);
+  add(4000, 1000);
+  for (std::int64_t size = 6000; size < 1'000'000; size *= 2) add(size, 1000);
+  return all;
+}
+
+double cell_updates(const Parameters& work) {
+  return static_cast<double>(work.nx * work.ny) * static_cast<double>(work.nstepmax);
+}
+
+// The other half of the memory is left to the runtime and the reference.
+bool fits(const Platform& platform, const Parameters& work) {
+  const double need = block_bytes(whole_grid(work), platform.variant) / platform.world->size();
+  const double room = platform.device.memory_bytes / 2 / ranks_sharing_memory(platform);
+  return platform.world->max_of(need > room ? 1 : 0) == 0;
+}
+
+}  // namespace
+
+Parameters workload(const std::string& problem, std::int64_t nx, std::int64_t ny, std::int64_t steps) {
+  Parameters work;
+  if (problem == "blast") {
+    work.nx = nx;
+    work.ny = ny;
+    work.dx = 0.05;
+  } else {
+    work = named_problem(problem, nx, ny);
+  }
+  work.courant_factor = 0.8;
+  work.nstepmax = steps;
+  return work;
+}
+
+double trial_rate(const Platform& platform, const Parameters& parameters) {
+  Parameters endless = parameters;
+  endless.nstepmax = no_step_limit;
+  Solver solver(platform, endless);
+  solver.start();
+  solver.advance(2);
+  Batch batch = solver.advance(2);
+  while (batch.seconds < trial_seconds && batch.steps < 1024 && !solver.is_finished()) {
+    batch = solver.advance(4 * batch.steps);
+  }
+  return batch.cell_updates / batch.seconds;
+}
+
+Parameters choose_workload(const Platform& platform, const std::string& problem, std::int64_t steps) {
+  // The reference for a blast grows with the square of the steps.
+  std::vector<Parameters> ladder =
+      standard_workloads(problem, steps == 0 && problem == "blast" ? standard_steps : steps);
+  const Split split = square_split(platform);
+  std::erase_if(ladder, [&](const Parameters& work) {
+    return work.nx < ghost_depth * std::max(split.along_x, split.along_y);
+  });
+
+  // A small grid underrates a GPU and overrates a CPU, so each choice is tried at its own size.
+  std::size_t rung = 0;
+  for (bool is_settled = false; !is_settled;) {
+    const double affordable = trial_rate(platform, ladder[rung]) * longest_repeat_seconds;
+    std::size_t best = 0;
+    while (best + 1 < ladder.size() && cell_updates(ladder[best + 1]) <= affordable &&
+           fits(platform, ladder[best + 1])) {
+      ++best;
+    }
+    is_settled = ladder[best].nx <= ladder[rung].nx;
+    rung = best;
+  }
+  return ladder[rung];
+}
+
+std::vector<std::int64_t> sizes_up_to(std::int64_t largest) {
+  std::vector<std::int64_t> sizes;
+  for (std::int64_t size = waves_period; size < largest; size *= 2) sizes.push_back(size);
+  sizes.push_back(largest);
+  return sizes;
+}
+
+}  // namespace hydro::suite

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/parameters.hpp"
+#include "suite/rig.hpp"
+
+namespace hydro::suite {
+
+// Goes up whenever the same options would mean other work, so that old and new scores are not mixed up.
+constexpr int benchmark_version = 1;
+
+constexpr std::int64_t standard_steps = 100;
+
+// The work of one timed repeat. `problem` is "waves" or "blast".
+Parameters workload(const std::string& problem, std::int64_t nx, std::int64_t ny, std::int64_t steps);
+
+// The largest standard workload that fits and takes a few seconds, by a short trial. With `steps` 0 that
+// number is chosen as well. Collective.
+Parameters choose_workload(const Platform& platform, const std::string& problem, std::int64_t steps);
+
+// Roughly how many cell updates a second the platform makes on this grid. Collective.
+double trial_rate(const Platform& platform, const Parameters& parameters);
+
+// 250, 500, 1000 and so on, ending with `largest`.
+std::vector<std::int64_t> sizes_up_to(std::int64_t largest);
+
+}  // namespace hydro::suite
