@@ -20,6 +20,8 @@ Command run_command(CLI::App& app, Options& options);
 Command devices_command(CLI::App& app, Options& options);
 Command verify_command(CLI::App& app, Options& options);
 Command bench_command(CLI::App& app, Options& options);
+Command tune_command(CLI::App& app, Options& options);
+Command compare_command(CLI::App& app);
 Command diff_command(CLI::App& app);
 
 // Options of this group may differ between the ranks of a job. All others must agree.

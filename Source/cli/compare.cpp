@@ -1,0 +1,95 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iostream>
+#include <memory>
+
+#include "cli/command.hpp"
+#include "io/files.hpp"
+#include "suite/page.hpp"
+#include "suite/tables.hpp"
+
+namespace hydro {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct CompareArguments {
+  std::vector<std::string> files;
+  std::string html;
+  std::string format = "table";
+  std::optional<std::string> baseline;
+  double tolerance_percent = 5;
+};
+
+// `hydro compare --html *.json` makes the first result the page's name.
+void check_page_destination(const fs::path& page, const std::vector<fs::path>& files) {
+  std::error_code no_such_file;
+  const bool is_input = std::any_of(files.begin(), files.end(), [&](const fs::path& file) {
+    return fs::equivalent(file, page, no_such_file);
+  });
+  if (is_input || page.extension() == ".json")
+    throw bad_input("--html {} would write a page over a result", page.string());
+}
+
+std::string rendered(const suite::Comparison& comparison, const std::string& format) {
+  if (format == "csv") return as_csv(data_table(comparison));
+  const auto render = format == "markdown" ? suite::as_markdown : suite::as_text;
+  return render(results_table(comparison)) +
+         (comparison.scalings.empty() ? "" : "\n" + render(scaling_table(comparison)));
+}
+
+void compare(const CompareArguments& arguments) {
+  std::vector<fs::path> files(arguments.files.begin(), arguments.files.end());
+  if (arguments.baseline) files.insert(files.begin(), *arguments.baseline);
+  if (!arguments.html.empty()) check_page_destination(arguments.html, files);
+  const suite::Comparison comparison = suite::compare(suite::read_entries(files));
+
+  std::vector<std::string> verdict;
+  bool has_regressed = false;
+  if (arguments.baseline) {
+    verdict = regressions(comparison, arguments.tolerance_percent / 100);
+    for (std::string& line : verdict) line = suite::on_one_line(line);
+    has_regressed = !verdict.empty();
+    verdict.insert(verdict.begin(), fmt::format("{} against the baseline, with a tolerance of {}%{}",
+                                                has_regressed ? "FAILED" : "Passed",
+                                                arguments.tolerance_percent, has_regressed ? ":" : "."));
+  }
+  std::cout << rendered(comparison, arguments.format);
+  if (arguments.baseline && !has_regressed && arguments.format != "csv")
+    std::cout << '\n' << verdict.front() << '\n';
+  if (!std::cout.flush()) throw failure("cannot write the table to standard output");
+  if (!arguments.html.empty()) write_text_file(arguments.html, html_page(comparison, verdict));
+  if (has_regressed) throw failure("{}", fmt::join(verdict, "\n  "));
+}
+
+}  // namespace
+
+Command compare_command(CLI::App& app) {
+  auto arguments = std::make_shared<CompareArguments>();
+  CLI::App* parser = app.add_subcommand("compare", "Set results side by side, as a table or a page");
+  parser->add_option("files", arguments->files, "JSON results of run, bench, tune or verify")
+      ->required()
+      ->take_all();
+  parser->add_option("--html", arguments->html, "Also write one self-contained page with plots")
+      ->type_name("FILE");
+  parser->add_option("--format", arguments->format, "Default: table")
+      ->transform(CLI::IsMember({"table", "csv", "markdown"}, CLI::ignore_case));
+  parser
+      ->add_option_function<std::string>(
+          "--baseline", [arguments](const std::string& file) { arguments->baseline = file; },
+          "Exit 1 if a result failed, is unlike this one, or is slower")
+      ->type_name("FILE");
+  parser
+      ->add_option("--tolerance", arguments->tolerance_percent,
+                   "How much slower than the baseline is allowed. Default: 5")
+      ->type_name("PERCENT")
+      ->check(number_within(0, 100))
+      ->needs("--baseline");
+  return {parser, [arguments](Context& context) {
+            context.world.on_root([&] { compare(*arguments); });
+            return 0;
+          }};
+}
+
+}  // namespace hydro

@@ -1,0 +1,70 @@
+#include "suite/tune.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "cli/command.hpp"
+#include "suite/workload.hpp"
+
+namespace hydro {
+namespace {
+
+// There are some twenty variants to time, so each repeat is short.
+constexpr double repeat_seconds = 0.2;
+
+struct TuneArguments {
+  std::int64_t size = 0;
+  std::int64_t steps = 0;
+  int repeats = 3;
+};
+
+Parameters tuning_work(const Platform& platform, const TuneArguments& arguments) {
+  const std::int64_t size =
+      arguments.size > 0 ? arguments.size : suite::choose_workload(platform, "waves", 0).nx;
+  Parameters work = suite::workload("waves", size, size, arguments.steps);
+  if (arguments.steps == 0) {
+    const double pairs =
+        suite::trial_rate(platform, work) * repeat_seconds / static_cast<double>(2 * size * size);
+    work.nstepmax = 2 * static_cast<std::int64_t>(std::clamp(pairs, 2.0, suite::standard_steps / 2.0));
+  }
+  return work;
+}
+
+int tune(Context& context, const TuneArguments& arguments) {
+  check_json_destination(context);
+  const suite::Rig rig = open_rig(context, claim_cores(context), context.options.request);
+  for (const RankInfo& rank : rig.platform.ranks) {
+    if (rank.backend != rig.platform.ranks[0].backend || rank.device != rig.platform.ranks[0].device) {
+      throw SharedError(
+          bad_input("tune finds the options for one kind of device, and these ranks have several"));
+    }
+  }
+  const Parameters work = tuning_work(rig.platform, arguments);
+  context.console.item(
+      "work", fmt::format("waves on {} x {} cells for {} steps, with every cell of every repeat checked",
+                          work.nx, work.ny, work.nstepmax));
+  const std::vector<suite::Measurement> all = suite::tune(rig, work, arguments.repeats, context.console);
+  write_report(context, [&](const suite::Report& report) { report.write(all); });
+  for (const suite::Measurement& measurement : all) {
+    if (!measurement.is_verified())
+      throw SharedError(failure("with {}, {}", measurement.label, measurement.record.reason));
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command tune_command(CLI::App& app, Options& options) {
+  auto arguments = std::make_shared<TuneArguments>();
+  CLI::App* parser = app.add_subcommand("tune", "Time the variants of a backend against each other");
+  parser->add_option("--size", arguments->size, "N by N cells. Default: the size that bench would choose")
+      ->check(number_within(ghost_depth, max_cells_a_side));
+  parser->add_option("--steps", arguments->steps, "Steps of each repeat. Default: about 0.2 seconds' worth")
+      ->check(number_within(1, 100'000));
+  parser->add_option("--repeats", arguments->repeats, "Timed repeats of each variant. Default: 3")
+      ->check(number_within(2, 1000));
+  add_suite_options(*parser, options, false);
+  return {parser, [arguments](Context& context) { return tune(context, *arguments); }};
+}
+
+}  // namespace hydro

@@ -1,0 +1,196 @@
+#include "suite/tune.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <list>
+#include <set>
+
+#include "model/stopwatch.hpp"
+
+namespace hydro::suite {
+namespace {
+
+constexpr double warm_up_seconds = 0.02;
+
+// Each gives the variants to try against the best so far: `asked` as it was asked for, `got` with the
+// backend's choices filled in. What is left open in `asked` goes on following the other choices.
+using Proposal = std::vector<Variant> (*)(const Variant& asked, const Variant& got);
+
+template <class Value>
+std::vector<Variant> varied(const Variant& variant, Value Variant::*member,
+                            std::initializer_list<Value> values) {
+  std::vector<Variant> all;
+  for (const Value value : values) all.emplace_back(variant).*member = value;
+  return all;
+}
+
+std::vector<Variant> vector_widths(const Variant& asked, const Variant& /*got*/) {
+  return varied(asked, &Variant::vector_width, {1, 2, 4, 8, 16});
+}
+
+std::vector<Variant> layouts(const Variant& asked, const Variant& /*got*/) {
+  return varied(asked, &Variant::layout, {Layout::soa, Layout::aosoa});
+}
+
+std::vector<Variant> schedules(const Variant& asked, const Variant& /*got*/) {
+  return varied(asked, &Variant::schedule, {Schedule::loops, Schedule::graph});
+}
+
+std::vector<Variant> tile_widths(const Variant& asked, const Variant& got) {
+  // A work-group is a power of two, and spends four of its columns on ghosts.
+  const int ghosts =
+      std::has_single_bit(static_cast<unsigned>(got.tile_width + 2 * ghost_depth)) ? 2 * ghost_depth : 0;
+  const auto times = [&](double factor) {
+    return std::max(1, static_cast<int>((got.tile_width + ghosts) * factor) - ghosts);
+  };
+  return varied(asked, &Variant::tile_width, {times(0.25), times(0.5), times(2), times(4)});
+}
+
+std::vector<Variant> tile_heights(const Variant& asked, const Variant& got) {
+  const int height = got.tile_height;
+  return varied(asked, &Variant::tile_height,
+                {std::max(1, height / 4), std::max(1, height / 2), 2 * height, 4 * height});
+}
+
+std::vector<Variant> inexact_variants() {
+  return {{.math = Math::fast},
+          {.precision = Precision::float32},
+          {.precision = Precision::float32, .math = Math::fast}};
+}
+
+Spread score_of(const Measurement& measurement) { return spread_of(measurement.rates); }
+
+struct Entrant {
+  Variant asked;
+  Measurement measurement;
+};
+
+class Tuner {
+ public:
+  Tuner(const Rig& rig, const Parameters& work, Console& console)
+      : rig_(rig), work_(work), console_(console) {}
+
+  // Times each distinct variant that the device can do, a repeat of each in turn, so that a change in the
+  // machine's mood touches them all. The first must work. Gives nothing after a fault.
+  std::vector<Entrant> race(const char* title, const std::vector<Variant>& variants, int repeats) {
+    std::list<Trial> trials;
+    std::vector<Entrant> entrants;
+    std::set<std::string> seen;
+    console_.line("\n{}", title);
+    for (const Variant& variant : variants) {
+      if (!enter(variant, trials)) continue;
+      trials.back().rest();
+      if (seen.insert(rig_.world().broadcast(options_of(trials.back().so_far().record.variant), 0)).second) {
+        entrants.push_back({variant, {}});
+      } else {
+        trials.pop_back();
+      }
+    }
+    const Stopwatch stopwatch;
+    for (int round = 0; round < repeats; ++round) {
+      for (Trial& trial : trials) {
+        trial.warm_up(warm_up_seconds);
+        trial.repeat(stopwatch.seconds());
+        trial.rest();
+      }
+    }
+    bool are_right = true;
+    auto entrant = entrants.begin();
+    for (Trial& trial : trials) {
+      Measurement& measurement = (entrant++)->measurement = trial.finish();
+      measurement.label = options_of(measurement.record.variant);
+      console_.line("{:>22} {}  {}",
+                    measurement.is_verified() ? spread_in_words(score_of(measurement)) : "FAILED",
+                    measurement.is_verified() ? "MC/s" : "    ", measurement.label);
+      are_right = are_right && measurement.is_verified();
+      all_.push_back(measurement);
+    }
+    return are_right ? entrants : std::vector<Entrant>{};
+  }
+
+  [[nodiscard]] const std::vector<Measurement>& all() const { return all_; }
+
+ private:
+  bool enter(const Variant& variant, std::list<Trial>& trials) {
+    Rig rig = rig_;
+    rig.platform.variant = variant;
+    try {
+      trials.emplace_back(rig, work_);
+      return true;
+    } catch (const SharedError& error) {
+      if (trials.empty() || error.status() == ExitStatus::failed) throw;
+      if (console_.verbosity() == Verbosity::verbose) console_.line("{:>27}  {}", "refused:", error.what());
+      return false;
+    }
+  }
+
+  const Rig& rig_;
+  const Parameters& work_;
+  Console& console_;
+  std::vector<Measurement> all_;
+};
+
+const Entrant& fastest(const std::vector<Entrant>& entrants) {
+  return *std::max_element(entrants.begin(), entrants.end(), [](const Entrant& a, const Entrant& b) {
+    return score_of(a.measurement).median < score_of(b.measurement).median;
+  });
+}
+
+void print_verdict(const Measurement& defaults, const Measurement& best, Console& console) {
+  const Spread usual = score_of(defaults);
+  const Spread top = score_of(best);
+  console.result("\nBest{}: {}", best.record.variant.is_exact() ? " exact variant" : "", best.label);
+  if (best.label == defaults.label) {
+    console.result("Those are the defaults, at {} MC/s.", spread_in_words(top));
+  } else {
+    console.result("The defaults are {:.1f}% below it ({} against {} MC/s), which is {} the noise.",
+                   100 * (1 - usual.median / top.median), spread_in_words(usual), spread_in_words(top),
+                   differ_beyond_noise(usual, top).value_or(false) ? "beyond" : "within");
+  }
+}
+
+}  // namespace
+
+std::string options_of(const Variant& variant) {
+  return fmt::format("{}{}--vector-width {} --layout {} --schedule {} --tile {}x{}",
+                     variant.precision == Precision::float32 ? "--precision single " : "",
+                     variant.math == Math::fast ? "--math fast " : "", variant.vector_width,
+                     name(variant.layout), name(variant.schedule), variant.tile_width, variant.tile_height);
+}
+
+std::vector<Measurement> tune(const Rig& rig, const Parameters& work, int repeats, Console& console) {
+  constexpr std::array<std::pair<const char*, Proposal>, 5> stages = {{{"vector width", vector_widths},
+                                                                       {"layout", layouts},
+                                                                       {"tile width", tile_widths},
+                                                                       {"tile height", tile_heights},
+                                                                       {"schedule", schedules}}};
+  const Variant& defaults = rig.platform.variant;
+  Tuner tuner(rig, work, console);
+  Variant asked = defaults;
+  Variant got;
+  for (const auto& [title, propose] : stages) {
+    std::vector<Variant> variants = propose(asked, got);
+    variants.insert(variants.begin(), asked);
+    const std::vector<Entrant> entrants = tuner.race(title, variants, repeats);
+    if (entrants.empty()) return tuner.all();
+    asked = fastest(entrants).asked;
+    got = fastest(entrants).measurement.record.variant;
+  }
+
+  // The winner of many noisy races is flattered by them, so it meets the defaults afresh.
+  std::vector<Variant> finalists = {defaults, asked};
+  for (Variant variant : defaults.is_exact() ? inexact_variants() : std::vector<Variant>{}) {
+    variant.gpu_aware_mpi = defaults.gpu_aware_mpi;
+    finalists.push_back(variant);
+  }
+  std::vector<Entrant> entrants =
+      tuner.race(defaults.is_exact() ? "the defaults, the winner, and what inexact arithmetic would give"
+                                     : "the defaults and the winner",
+                 finalists, 2 * repeats);
+  std::erase_if(entrants,
+                [&](const Entrant& entrant) { return entrant.asked.is_exact() != defaults.is_exact(); });
+  if (!entrants.empty()) print_verdict(entrants.front().measurement, fastest(entrants).measurement, console);
+  return tuner.all();
+}
+
+}  // namespace hydro::suite
