@@ -1,12 +1,11 @@
 #include "cpu_backend.hpp"
 
 #include <omp.h>
-#include <sys/mman.h>
 
 #include <algorithm>
-#include <cstring>
 #include <fstream>
 
+#include "arrays.hpp"
 #include "kernel.hpp"
 #include "model/error.hpp"
 #include "model/memory.hpp"
@@ -17,36 +16,11 @@
 namespace hydro::cpu {
 namespace {
 
-constexpr int default_tile_bytes = 1024;
+constexpr std::int64_t default_tile_bytes = 2048;
 constexpr int default_tile_height = 256;
 
 // Beyond this much for each thread, a step's output has left the caches before the next step reads it.
 constexpr double cached_bytes_per_thread = 16 << 20;
-
-// Zeroed pages that no thread has touched yet, so that each lands on the NUMA node of its first user.
-template <class T>
-class Pages {
- public:
-  explicit Pages(std::int64_t count)
-      : bytes_(static_cast<std::size_t>(count) * sizeof(T)),
-        start_(mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
-    if (start_ == MAP_FAILED) {
-      throw unavailable("not enough memory: the system refused {}. Check `ulimit -v`, or use a smaller grid",
-                        bytes_in_words(static_cast<double>(bytes_)));
-    }
-    // A tile touches a new small page in every row.
-    madvise(start_, bytes_, MADV_HUGEPAGE);
-  }
-  Pages(const Pages&) = delete;
-  Pages& operator=(const Pages&) = delete;
-  ~Pages() { munmap(start_, bytes_); }
-
-  [[nodiscard]] T* data() const { return static_cast<T*>(start_); }
-
- private:
-  std::size_t bytes_;
-  void* start_;
-};
 
 Kernel choose_kernel(const Variant& variant) {
   const std::vector<Kernel> all =
@@ -60,46 +34,47 @@ Kernel choose_kernel(const Variant& variant) {
                     name(variant.precision), widths);
 }
 
+// Checks the variant, and fills in what it leaves open.
+Plan completed(Plan plan, const Kernel& kernel) {
+  Variant& variant = plan.variant;
+  const auto value_bytes = static_cast<std::int64_t>(variant.value_bytes());
+  if (variant.gpu_aware_mpi) throw bad_input("--gpu-aware-mpi is for the cuda backend");
+  if (variant.tile_width > max_tile_bytes / value_bytes) {
+    throw bad_input("--tile: a tile on the CPU is at most {} cells wide", max_tile_bytes / value_bytes);
+  }
+  const std::int64_t tile_bytes =
+      variant.tile_width > 0 ? variant.tile_width * value_bytes : default_tile_bytes;
+  variant.tile_width = static_cast<int>(round_up(tile_bytes, line_bytes) / value_bytes);
+  if (variant.tile_height == 0) variant.tile_height = default_tile_height;
+  variant.vector_width = kernel.lanes;
+  return plan;
+}
+
+constexpr auto copy_in = []<class T>(T& stored, auto packed) { stored = static_cast<T>(packed); };
+constexpr auto copy_out = [](auto stored, auto& packed) { packed = stored; };
+
 template <class T>
 class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(const Plan& plan)
-      : plan_(plan),
-        kernel_(choose_kernel(plan.variant)),
-        storage_(storage_of(plan.block, plan.variant)),
-        memory_(2 * storage_.size),
+      : kernel_(choose_kernel(plan.variant)),
+        plan_(completed(plan, kernel_)),
+        arrays_(plan.block, plan.variant),
+        tiling_(tile_block(arrays_.stored(), {plan_.variant.tile_width, plan_.variant.tile_height,
+                                              line_bytes / sizeof(T), omp_get_max_threads()})),
         halo_parts_(halo_parts(plan.block)),
-        outgoing_(static_cast<std::size_t>(halo_values(halo_parts_))),
+        outgoing_(halo_values(halo_parts_)),
         incoming_(outgoing_.size()) {
-    constexpr int line = 64 / sizeof(T);
-    Variant& variant = plan_.variant;
-    if (variant.gpu_aware_mpi) throw bad_input("--gpu-aware-mpi is for the cuda backend");
-    if (variant.tile_width > max_tile_bytes / int{sizeof(T)}) {
-      throw bad_input("--tile: a tile on the CPU is at most {} cells wide", max_tile_bytes / int{sizeof(T)});
-    }
-    variant.vector_width = kernel_.lanes;
-    variant.tile_width = variant.tile_width > 0 ? static_cast<int>(round_up(variant.tile_width, line))
-                                                : default_tile_bytes / int{sizeof(T)};
-    if (variant.tile_height == 0) variant.tile_height = default_tile_height;
-    tiling_ = tile_block(plan.block, {variant.tile_width, variant.tile_height, line, omp_get_max_threads()});
-    for_each_row([&](int array, int field, std::int64_t j) {
-      std::fill_n(row(array, field, j), plan.block.box.nx, T{});
-    });
+    // Each thread makes its scratch rows at its first tile, which should not be timed.
+#pragma omp parallel
+    kernel_.step_tile(step_at(clock_), {});
   }
 
   [[nodiscard]] Variant variant() const override { return plan_.variant; }
   void set_clock(const Clock& clock) override { clock_ = clock; }
 
-  void write_rows(std::int64_t y, const Fields& fields) override {
-    for_each_row_of(y, fields, [](std::span<double> band, T* own) {
-      std::transform(band.begin(), band.end(), own, [](double value) { return static_cast<T>(value); });
-    });
-  }
-
-  void read_rows(std::int64_t y, const Fields& fields) override {
-    for_each_row_of(
-        y, fields, [](std::span<double> band, const T* own) { std::copy_n(own, band.size(), band.begin()); });
-  }
+  void write_rows(std::int64_t y, const Fields& fields) override { copy_rows(y, fields, copy_in); }
+  void read_rows(std::int64_t y, const Fields& fields) override { copy_rows(y, fields, copy_out); }
 
   Clock run(std::int64_t steps) override {
     for (const std::int64_t end = clock_.step + steps; clock_.step < end && is_running(clock_);) {
@@ -118,8 +93,7 @@ class CpuBackend final : public Backend {
   }
 
   HaloBuffers pack_halos() override {
-    for_each_halo_row(&HaloPart::sent, outgoing_,
-                      [](T* own, T* buffer, std::int64_t count) { std::copy_n(own, count, buffer); });
+    copy_halos(&HaloPart::sent, outgoing_, copy_out);
     return {reinterpret_cast<std::byte*>(outgoing_.data()), reinterpret_cast<std::byte*>(incoming_.data())};
   }
 
@@ -129,21 +103,20 @@ class CpuBackend final : public Backend {
   }
 
   double step_rim() override {
-    for_each_halo_row(&HaloPart::received, incoming_,
-                      [](T* own, T* buffer, std::int64_t count) { std::copy_n(buffer, count, own); });
+    copy_halos(&HaloPart::received, incoming_, copy_in);
     const auto rim = std::span(tiling_.tiles).subspan(tiling_.interior_count);
     return std::max(interior_speed_, step_tiles(kernel_, step_at(clock_), rim));
   }
 
   Peaks measure_peaks() override {
     const Kernel widest = choose_kernel({});
-    const double bytes = 2.0 * field_count * sizeof(T) * static_cast<double>(plan_.block.box.cells());
+    const std::int64_t row_bytes = arrays_.stored().box.nx * std::int64_t{sizeof(T)};
+    const auto bytes = static_cast<double>(2 * field_count * row_bytes * arrays_.stored().box.ny);
     Peaks peaks;
     for (const Stopwatch total; total.seconds() < 0.3;) {
       const Stopwatch copy;
-      for_each_row([&](int array, int field, std::int64_t j) {
-        if (array == 0)
-          widest.stream(row(1, field, j), row(0, field, j), plan_.block.box.nx * std::int64_t{sizeof(T)});
+      arrays_.for_each_row([&](int field, std::int64_t j) {
+        widest.stream(arrays_.row(1, field, j), arrays_.row(0, field, j), row_bytes);
       });
       peaks.bytes_per_s = std::max(peaks.bytes_per_s, bytes / copy.seconds());
       const Stopwatch arithmetic;
@@ -156,69 +129,41 @@ class CpuBackend final : public Backend {
   }
 
  private:
-  [[nodiscard]] int current() const { return is_even(clock_) ? 0 : 1; }
-
-  [[nodiscard]] T* row(int array, int field, std::int64_t j) const {
-    return memory_.data() + array * storage_.size + storage_.origin + field * storage_.field_stride +
-           j * storage_.pitch;
-  }
+  static int array_at(const Clock& clock) { return is_even(clock) ? 0 : 1; }
 
   [[nodiscard]] Step step_at(const Clock& clock) const {
-    const bool even = is_even(clock);
-    const bool is_large =
-        block_bytes(plan_.block, plan_.variant) > cached_bytes_per_thread * omp_get_max_threads();
-    return {row(even ? 0 : 1, 0, 0),
-            row(even ? 1 : 0, 0, 0),
-            storage_,
-            plan_.block,
-            plan_.method,
-            mesh_ratio(clock, plan_.method),
-            even,
-            is_large};
+    return {.source = arrays_.row(array_at(clock), 0, 0),
+            .target = arrays_.row(1 - array_at(clock), 0, 0),
+            .storage = arrays_.storage(),
+            .block = arrays_.stored(),
+            .method = plan_.method,
+            .mesh_ratio = mesh_ratio(clock, plan_.method),
+            .x_first = is_even(clock) != arrays_.is_transposed(),
+            .bypass_cache = block_bytes(arrays_.stored(), plan_.variant) >
+                            cached_bytes_per_thread * omp_get_max_threads(),
+            .measure = !is_even(clock)};
   }
 
-  // Each thread gets about the rows that it will step.
-  template <class Visit>
-  void for_each_row(Visit visit) {
-#pragma omp parallel for schedule(static)
-    for (std::int64_t j = 0; j < plan_.block.box.ny; ++j) {
-      for (int array = 0; array < 2; ++array) {
-        for (int field = 0; field < field_count; ++field) visit(array, field, j);
-      }
-    }
-  }
-
-  template <class Visit>
-  void for_each_row_of(std::int64_t y, const Fields& fields, Visit visit) {
+  template <class Copy>
+  void copy_rows(std::int64_t y, const Fields& fields, Copy copy) {
     const std::int64_t nx = plan_.block.box.nx;
-    const std::int64_t rows = std::ssize(fields[0]) / nx;
-#pragma omp parallel for if (rows * nx > 4096)
-    for (std::int64_t j = 0; j < rows; ++j) {
-      int field = 0;
-      for (const std::span<double> values : part_of(fields, j * nx, nx))
-        visit(values, row(current(), field++, y + j));
-    }
+    const std::array packed = {fields[0].data(), fields[1].data(), fields[2].data(), fields[3].data()};
+    arrays_.pair_up(array_at(clock_), {0, y, nx, std::ssize(fields[0]) / nx}, packed, copy);
   }
 
-  template <class Visit>
-  void for_each_halo_row(Box HaloPart::*which, std::vector<T>& buffer, Visit visit) {
-#pragma omp parallel if (buffer.size() > 16384)
+  template <class Copy>
+  void copy_halos(Box HaloPart::*which, std::vector<T>& buffer, Copy copy) {
     for (const HaloPart& part : halo_parts_) {
-      const Box box = part.*which;
-#pragma omp for collapse(2) nowait
-      for (std::int64_t j = 0; j < box.ny; ++j) {
-        for (int field = 0; field < field_count; ++field) {
-          visit(row(current(), field, box.y + j) + box.x,
-                buffer.data() + part.offset + (field * box.ny + j) * box.nx, box.nx);
-        }
-      }
+      T* first = buffer.data() + part.offset;
+      const std::int64_t cells = part.sent.cells();
+      const std::array packed = {first, first + cells, first + 2 * cells, first + 3 * cells};
+      arrays_.pair_up(array_at(clock_), part.*which, packed, copy);
     }
   }
 
-  Plan plan_;
   Kernel kernel_;
-  Storage storage_;
-  Pages<T> memory_;
+  Plan plan_;
+  Arrays<T> arrays_;
   Tiling tiling_;
   std::vector<HaloPart> halo_parts_;
   std::vector<T> outgoing_;

@@ -8,31 +8,32 @@
 
 namespace hydro::cpu {
 
-// Bounds the rows that a thread keeps on its stack.
+// Bounds the rows that a thread keeps in cache.
 constexpr std::int64_t max_tile_bytes = 4096;
 
 // One step of one block, from one array into the other. The pointers are to the density of cell (0, 0).
 struct Step {
-  const void* source = nullptr;
+  void* source = nullptr;
   void* target = nullptr;
   Storage storage;
   Block block;
   Method method{};
   double mesh_ratio = 0;
-  bool even = true;
+  bool x_first = true;
   bool bypass_cache = false;  // for a target that would be evicted before it is read again
+  bool measure = false;       // the largest signal speed of the result
 };
 
 // The code for one instruction set, precision and kind of math.
 struct Kernel {
   const char* instruction_set = nullptr;
   int lanes = 0;
-  // After an odd step, gives the tile's largest signal speed.
+  // With `measure`, gives the tile's largest signal speed.
   double (*step_tile)(const Step& step, const Box& tile) = nullptr;
   // Does nothing but fused multiply-adds, and says how many operations that was.
   double (*burn)(std::int64_t rounds) = nullptr;
   // Copies whole cache lines past the cache.
-  void (*stream)(void* target, const void* source, std::int64_t bytes) = nullptr;
+  void (*stream)(void* target, void* source, std::int64_t bytes) = nullptr;
 };
 
 // The kernels that this processor can run, the widest first.

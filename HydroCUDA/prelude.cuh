@@ -3,18 +3,27 @@
 #define HYDRO_LANES 1
 #define HYDRO_GLOBAL
 #define HYDRO_LOCAL
+#define HYDRO_NO_UNROLL
 #define HYDRO_LOAD(from) (*(from))
 #define HYDRO_STORE(x, to) (*(to) = (x))
 
 using doubles = double;
 
-HYDRO_FN float halve_exponent(float x) { return __uint_as_float(0x5F200000U - (__float_as_uint(x) >> 1)); }
-HYDRO_FN double halve_exponent(double x) {
-  return __longlong_as_double(0x5FE4000000000000LL - (__double_as_longlong(x) >> 1));
-}
-
 #ifdef __CUDA_ARCH__
 #define HYDRO_UNROLL _Pragma("unroll")
+
+// From `a < 0 ? a : 0` nvcc would make min.f64, which differs for -0 and is slower besides.
+HYDRO_FN double lesser(double a, double b) {
+  asm("{ .reg .pred p; setp.lt.f64 p, %1, %2; selp.f64 %0, %1, %2, p; }" : "=d"(a) : "d"(a), "d"(b));
+  return a;
+}
+HYDRO_FN double greater(double a, double b) {
+  asm("{ .reg .pred p; setp.gt.f64 p, %1, %2; selp.f64 %0, %1, %2, p; }" : "=d"(a) : "d"(a), "d"(b));
+  return a;
+}
+HYDRO_FN float lesser(float a, float b) { return fminf(a, b); }
+HYDRO_FN float greater(float a, float b) { return fmaxf(a, b); }
+
 HYDRO_FN double hardware_inverse_root(double x) {
   double estimate;
   asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));

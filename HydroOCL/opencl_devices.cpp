@@ -51,9 +51,9 @@ device::Traits traits_of(const cl::Device& device, DeviceType type) {
   device::Traits traits;
   traits.is_cpu = type == DeviceType::cpu;
   traits.max_lanes = 16;
-  traits.default_lanes =
-      traits.is_cpu ? std::max(1, static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE>()))
-                    : 1;
+  // Two of the processor's vectors, so that one has work while the other waits for a result.
+  const int native_lanes = static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE>());
+  traits.default_lanes = traits.is_cpu ? std::max(1, 2 * native_lanes) : 1;
   traits.max_items = static_cast<int>(std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                                                device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()[0]));
   traits.local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();

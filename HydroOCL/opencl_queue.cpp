@@ -1,6 +1,8 @@
+#include <list>
 #include <utility>
 #include <vector>
 
+#include "model/pages.hpp"
 #include "opencl.hpp"
 
 namespace hydro::opencl {
@@ -42,9 +44,9 @@ class OpenclQueue final : public device::Queue {
       : context_(device), queue_(context_, device), items_(shape.items) {
     const cl::Program program = build(context_, device, variant, shape);
     for (const char* name : kernel_names) kernels_.emplace_back(program, name);
-    const bool is_cpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+    is_cpu_ = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
     resident_groups_ = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()) *
-                       (is_cpu ? 1 : std::max(1, resident_items / items_));
+                       (is_cpu_ ? 1 : std::max(1, resident_items / items_));
   }
 
   // Nothing can be done about a failure here, and an earlier one may be on its way to the user.
@@ -56,7 +58,10 @@ class OpenclQueue final : public device::Queue {
 
   Memory allocate(std::size_t bytes) override {
     return checked([&] {
-      const cl::Buffer& buffer = buffers_.emplace_back(context_, CL_MEM_READ_WRITE, bytes);
+      // A CPU runtime's own buffers are on small pages.
+      void* pages = is_cpu_ ? pages_.emplace_back(bytes).data() : nullptr;
+      const cl::Buffer& buffer = buffers_.emplace_back(
+          context_, CL_MEM_READ_WRITE | (is_cpu_ ? CL_MEM_USE_HOST_PTR : 0), bytes, pages);
       queue_.enqueueFillBuffer(buffer, ~cl_uint{0}, 0, bytes);
       return buffer();
     });
@@ -117,9 +122,11 @@ class OpenclQueue final : public device::Queue {
  private:
   static cl::Buffer buffer_of(Memory memory) { return cl::Buffer(static_cast<cl_mem>(memory), true); }
 
+  std::list<Pages> pages_;
   cl::Context context_;
   cl::CommandQueue queue_;
   int items_;
+  bool is_cpu_ = false;
   int resident_groups_ = 1;
   std::vector<cl::Kernel> kernels_;
   std::vector<cl::Buffer> buffers_;

@@ -7,6 +7,7 @@
 #define HYDRO_GLOBAL __global
 #define HYDRO_LOCAL __local
 #define HYDRO_UNROLL _Pragma("unroll")
+#define HYDRO_NO_UNROLL _Pragma("unroll 1")
 
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
@@ -42,7 +43,12 @@ typedef bool mask;
 #define any_lane(m) (m)
 #else
 typedef WIDE(BITS) mask;
-#define any_lane(m) any(m)
+// PoCL's any() is a branch for each lane.
+HYDRO_FN bool any_of2(long2 m) { return (m.x | m.y) != 0; }
+HYDRO_FN bool any_of4(long4 m) { return any_of2(m.lo | m.hi); }
+HYDRO_FN bool any_of8(long8 m) { return any_of4(m.lo | m.hi); }
+HYDRO_FN bool any_of16(long16 m) { return any_of8(m.lo | m.hi); }
+#define any_lane(m) WIDE(any_of)(WIDE(convert_long)(m))
 #endif
 
 HYDRO_FN real splat(double x) { return (real)((scalar)x); }
@@ -62,6 +68,11 @@ HYDRO_FN real halve_exponent(real x) {
 }
 
 #define HYDRO_FAST_INVERSE_ROOT(x) rsqrt(x)
+
+// OpenCL's own prefetch() does nothing on PoCL.
+#if HYDRO_LANES > 1 && defined(__x86_64__)
+#define HYDRO_PREFETCH(at) __builtin_prefetch((const void*)(size_t)(at))
+#endif
 
 HYDRO_FN int item_index() { return (int)get_local_id(0); }
 HYDRO_FN int group_index() { return (int)get_group_id(0); }

@@ -3,15 +3,14 @@
 #include "kernel.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <cstring>
 #include <memory>
 #include <type_traits>
 #include <utility>
 
 // Only targets whose multiply-add is fused and whose vectors fit in a struct. The scalar one is the fallback.
 #define HWY_BROKEN_EMU128 1
-#include <hwy/detect_compiler_arch.h>
 #define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_NEON | HWY_SCALAR))
 #define HWY_COMPILE_ALL_ATTAINABLE
 
@@ -21,12 +20,6 @@
 
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
-
-#define HYDRO_LAMBDA __attribute__((always_inline)) HWY_ATTR
-#define SKEW 3
-#define SPLITV 1
-#define PFD 1
-#define PFL 3
 
 HWY_BEFORE_NAMESPACE();
 namespace hydro::cpu {
@@ -40,6 +33,12 @@ namespace HWY_NAMESPACE {
 #include "physics/gas.h"
 #include "physics/riemann.h"
 #include "physics/trace.h"
+
+#include "rows.h"
+
+#include "faces.h"
+#include "peaks.h"
+#include "stages.h"
 
 #include "march.h"
 

@@ -1,288 +1,159 @@
-// Steps one tile: marches along y through a strip, with the last few rows in cache. Both sweeps vectorise
-// along x. Included once for each instruction set, by kernel.cpp.
-
-constexpr int row_capacity = static_cast<int>(max_tile_bytes / sizeof(scalar)) + 3 * 64 / sizeof(scalar);
-
-struct alignas(64) Line {
-  scalar values[row_capacity];
-
-  HWY_INLINE real get(int i) const { return hn::LoadU(Lanes(), values + i); }
-  HWY_INLINE void set(int i, real x) { hn::Store(x, Lanes(), values + i); }
-};
-
-template <class State>
-struct Row {
-  Line field[field_count];
-
-  HWY_INLINE State get(int i) const {
-    return {field[0].get(i), field[1].get(i), field[2].get(i), field[3].get(i)};
-  }
-  HWY_INLINE void set(int i, State state) {
-    const auto [a, b, c, d] = state;
-    field[0].set(i, a);
-    field[1].set(i, b);
-    field[2].set(i, c);
-    field[3].set(i, d);
-  }
-};
-
-struct PrimitiveRow {
-  Row<Primitive> state;
-  Line volume;
-};
+// Steps a tile by marching along y through it, with its last three rows in cache. Both sweeps vectorise along
+// x, so nothing is transposed.
 
 struct Scratch {
+  // The y sweep's history, by the row's number modulo the length.
   Row<Conserved> cells[3];
-  PrimitiveRow primitives[2];
-  Row<Primitive> high[2];
-  Row<Conserved> fluxes;
+  PrimitiveRow primitives[3];
+  Row<Primitive> high_faces[2];
+  Row<Conserved> fluxes[2];
 
-  Row<Conserved> line;
-  PrimitiveRow line_primitives;
-  Row<Primitive> low;
-  Row<Primitive> line_high;
-  Row<Conserved> line_fluxes;
-  Line pressure;
-  Line velocity;
-  mask unsettled[row_capacity / lanes];
-  int pending[row_capacity / lanes];
+  Row<Conserved> line;  // the x sweep's input
+  Row<Primitive> low_faces;
+  FaceSolver faces;
 };
 
-struct Prefetcher {
-  const scalar* row;
-  std::int64_t stride;
-  HWY_INLINE void operator()(int i) const {
-    for (int f = 0; f < 4; ++f) __builtin_prefetch(row + f * stride + i, 0, PFL);
-  }
-};
+class March {
+ public:
+  March(const Step& step, const Box& tile, Scratch& scratch)
+      : step_(step),
+        scratch_(scratch),
+        x_(static_cast<int>(tile.x)),
+        y_(static_cast<int>(tile.y)),
+        width_(static_cast<int>(tile.nx)),
+        height_(static_cast<int>(tile.ny)) {}
 
-template <int shift, class Sink>
-HWY_INLINE void solve(Scratch& s, const Row<Primitive>& lefts, int count, const Method* method,
-                      Prefetcher prefetch, Sink sink) {
-  const Row<Primitive>& rights = s.low;
-  int pending = 0;
-  const auto guess = [&](int i) HYDRO_LAMBDA {
-    s.pressure.set(i, acoustic_pressure(lefts.get(i), rights.get(i + shift), method));
-  };
-  const auto first = [&](int i) HYDRO_LAMBDA {
-    Iterate iterate = newton_step(lefts.get(i), rights.get(i + shift), s.pressure.get(i), method);
-    s.pressure.set(i, iterate.pressure);
-    s.unsettled[static_cast<unsigned>(i) / lanes] = iterate.unsettled;
-    s.pending[pending] = i;
-    pending += any_lane(iterate.unsettled);
-    if (shift) prefetch(i);
-  };
-#if SKEW
-  const int lead = SKEW * lanes;
-  int n = 0;
-  for (; n < count && n < lead; n += lanes) guess(n);
-  for (; n < count; n += lanes) {
-    guess(n);
-    first(n - lead);
-  }
-  for (n = std::max(0, n - lead); n < count; n += lanes) first(n);
-#else
-  for (int i = 0; i < count; i += lanes) guess(i);
-  for (int i = 0; i < count; i += lanes) first(i);
-#endif
-  const int last = (count - 1) / lanes;
-  if (pending > 0 && s.pending[pending - 1] == last * lanes) {
-    s.unsettled[last] = both(s.unsettled[last], hn::FirstN(Lanes(), count - last * lanes));
-    pending -= !any_lane(s.unsettled[last]);
-  }
-  for (int step = 1; step < method->newton_steps && pending > 0; ++step) {
-    const int total = std::exchange(pending, 0);
-    for (int k = 0; k < total; ++k) {
-      const int i = s.pending[k];
-      mask& unsettled = s.unsettled[static_cast<unsigned>(i) / lanes];
-      const Iterate iterate =
-          newton_again(lefts.get(i), rights.get(i + shift), {s.pressure.get(i), unsettled}, method);
-      s.pressure.set(i, iterate.pressure);
-      unsettled = iterate.unsettled;
-      s.pending[pending] = i;
-      pending += any_lane(iterate.unsettled);
-    }
-  }
-#if SPLITV
-  for (int i = 0; i < count; i += lanes) {
-    s.velocity.set(i, star_velocity(lefts.get(i), rights.get(i + shift), s.pressure.get(i), method));
-  }
-#endif
-  for (int i = 0; i < count; i += lanes) {
-    const Primitive left = lefts.get(i), right = rights.get(i + shift);
-    const real pressure = s.pressure.get(i);
-#if SPLITV
-    const real velocity = s.velocity.get(i);
-#else
-    const real velocity = star_velocity(left, right, pressure, method);
-#endif
-    sink(i, flux(sample(left, right, pressure, velocity, method), method));
-  }
-}
-
-HWY_INLINE void to_primitives(const Row<Conserved>& cells, PrimitiveRow& out, int count,
-                              const Method* method) {
-  for (int i = 0; i < count; i += lanes) {
-    const Conserved cell = cells.get(i);
-    const real volume = specific_volume(cell, method);
-    out.state.set(i, primitive(cell, volume, method));
-    out.volume.set(i, volume);
-  }
-}
-
-template <bool even, bool minmod>
-HWY_NOINLINE double march(const Step& step, const Box& tile, Scratch& s) {
-  Method local = step.method;
-  if (minmod) local.scheme = scheme_muscl;
-  if (minmod) local.slope_limit = 1;
-  const Method* method = &local;
-  const real ratio = splat(step.mesh_ratio);
-  const int width = static_cast<int>(tile.nx), x0 = static_cast<int>(tile.x), y0 = static_cast<int>(tile.y);
-  const int y1 = y0 + static_cast<int>(tile.ny);
-  const Axis along_x = step.block.along_x, along_y = step.block.along_y;
-  const std::int64_t pitch = step.storage.pitch, stride = step.storage.field_stride;
-  const scalar* source = static_cast<const scalar*>(step.source);
-  scalar* target = static_cast<scalar*>(step.target) + x0;
-  const bool bypass = step.bypass_cache;
-  real fastest = splat(0);
-  const int wide = width + 4;
-  const int ycount = even ? width : wide;
-
-  const auto store = [&](int j, int i, Conserved cell) HYDRO_LAMBDA {
-    scalar* out = target + j * pitch + i;
-    if (bypass) {
-      hn::Stream(cell.density, Lanes(), out);
-      hn::Stream(cell.momentum_u, Lanes(), out + stride);
-      hn::Stream(cell.momentum_v, Lanes(), out + 2 * stride);
-      hn::Stream(cell.energy, Lanes(), out + 3 * stride);
-    } else {
-      hn::Store(cell.density, Lanes(), out);
-      hn::Store(cell.momentum_u, Lanes(), out + stride);
-      hn::Store(cell.momentum_v, Lanes(), out + 2 * stride);
-      hn::Store(cell.energy, Lanes(), out + 3 * stride);
-    }
-  };
-  const auto load = [&](int j, Row<Conserved>& row) HYDRO_LAMBDA {
-    const scalar* in = source + stored_index(along_y, j) * pitch;
-    const scalar sign = static_cast<scalar>(momentum_sign(along_y, j));
-    const auto get = [&](int f, int i)
-                         HYDRO_LAMBDA { return hn::LoadU(Lanes(), in + f * stride + x0 - 2 + i); };
-    for (int i = 0; i < wide; i += lanes) {
-      const Conserved cell = {get(0, i), get(1, i), get(2, i) * splat(sign), get(3, i)};
-      row.set(i, even ? cell : turned(cell));
-    }
-    const auto patch = [&](int x, bool fill) HYDRO_LAMBDA {
-      const scalar* from = in + stored_index(along_x, x);
-      const scalar v[4] = {from[0], from[stride] * static_cast<scalar>(momentum_sign(along_x, x)),
-                           from[2 * stride] * sign, from[3 * stride]};
-      const int order[4] = {0, even ? 1 : 2, even ? 2 : 1, 3};
-      for (int f = 0; f < 4; ++f) {
-        scalar* to = row.field[order[f]].values + x - x0 + 2;
-        if (fill)
-          hn::StoreU(splat(v[f]), Lanes(), to);
-        else
-          *to = v[f];
+  HWY_INLINE double run() {
+    for (row_ = 0; row_ < height_ + 4; ++row_) {
+      Row<Conserved>& kept = scratch_.cells[row_ % 3];
+      if (step_.x_first) {
+        const Cells cells = load(scratch_.line);
+        const Row<Conserved>& fluxes = x_fluxes(cells, row_);
+        update_row<1>(cells.from(2), fluxes, fluxes, cells_of(kept), width_, step_);
+        if (y_fluxes(cells_of(kept), width_))
+          finish<0>(oldest(), low_fluxes(), high_fluxes(), target().turned());
+      } else if (y_fluxes(load(kept), width_ + 4)) {
+        const Cells cells = cells_of(scratch_.line);
+        update_row<0>(oldest(), low_fluxes(), high_fluxes(), cells.turned(), width_ + 4, step_);
+        const Row<Conserved>& fluxes = x_fluxes(cells, row_ + 1);
+        finish<1>(cells.from(2), fluxes, fluxes, target());
       }
-    };
-    for (int x = x0 - 2; x < 0; ++x) patch(x, false);
-    for (int x = along_x.cells; x < x0 + width + 2; ++x) patch(x, true);
-  };
-  const auto sweep_x = [&](int j, auto sink) HYDRO_LAMBDA {
-    to_primitives(s.line, s.line_primitives, wide, method);
-    const Row<Primitive>& q = s.line_primitives.state;
-    for (int i = 0; i < width + 2; i += lanes) {
-      const FaceStates faces =
-          trace(q.get(i), q.get(i + 1), q.get(i + 2), s.line_primitives.volume.get(i + 1), ratio, method);
-      s.low.set(i, faces.low);
-      s.line_high.set(i, faces.high);
     }
-    Prefetcher prefetch{source + stored_index(along_y, j + PFD) * pitch + x0 - 2, stride};
-    solve<1>(s, s.line_high, width + 1, method, prefetch,
-             [&](int i, Conserved f) HYDRO_LAMBDA { s.line_fluxes.set(i, f); });
-    prefetch(width + 3);
-    for (int i = 0; i < width; i += lanes) {
-      sink(i, updated(s.line.get(i + 2), s.line_fluxes.get(i), s.line_fluxes.get(i + 1), ratio));
-    }
-  };
+    if (step_.bypass_cache) hwy::FlushStream();
+    return hn::GetLane(hn::MaxOfLanes(Lanes(), fastest_));
+  }
 
-  for (int j = y0 - 2; j < y1 + 2; ++j) {
-    const int k = j - y0 + 2;
-    Row<Conserved>& cells = s.cells[k % 3];
-    if (even) {
-      load(j, s.line);
-      sweep_x(j, [&](int i, Conserved cell) HYDRO_LAMBDA { cells.set(i, turned(cell)); });
+ private:
+  // Row `row` of the march, from the tile's left ghosts on. The march starts two rows below the tile.
+  HWY_INLINE Cells source(int row) const {
+    const std::int64_t j = stored_index(step_.block.along_y, y_ - 2 + row);
+    return cells_at(static_cast<scalar*>(step_.source) + j * step_.storage.pitch + x_ - 2,
+                    step_.storage.field_stride);
+  }
+
+  // The y sweep lags two rows behind the march.
+  HWY_INLINE Cells target() const {
+    const std::int64_t j = y_ + row_ - 4;
+    return cells_at(static_cast<scalar*>(step_.target) + j * step_.storage.pitch + x_,
+                    step_.storage.field_stride);
+  }
+
+  // The current row where it lies, or at an edge of the block a copy in `copy` with the ghosts filled in.
+  HWY_INLINE Cells load(Row<Conserved>& copy) const {
+    const Axis along_x = step_.block.along_x;
+    const Cells stored = source(row_);
+    const bool mirrored = is_mirrored(step_.block.along_y, y_ - 2 + row_);
+    const int first_column = x_ - 2;
+    const int count = width_ + 4;
+    if (!mirrored && first_column >= 0 && first_column + count <= along_x.cells) return stored;
+
+    const scalar sign = mirrored ? -1 : 1;
+    for (int i = 0; i < count; i += lanes) {
+      Conserved cell = stored.get(i);
+      cell.momentum_v = cell.momentum_v * splat(sign);
+      copy.set(i, cell);
+    }
+    const auto ghost = [&](int field, int i) HYDRO_LAMBDA {
+      const scalar value = stored.field[field][stored_index(along_x, first_column + i) - first_column];
+      return field == 2                                             ? sign * value
+             : field == 1 && is_mirrored(along_x, first_column + i) ? -value
+                                                                    : value;
+    };
+    for (int i = 0; first_column + i < 0; ++i) {
+#pragma GCC unroll 4
+      for (int f = 0; f < field_count; ++f) copy.field[f].values[i] = ghost(f, i);
+    }
+    // Whole vectors, so that the lanes past the last ghost hold a real gas too.
+    for (int i = along_x.cells - first_column; i < count; ++i) {
+#pragma GCC unroll 4
+      for (int f = 0; f < field_count; ++f) hn::StoreU(splat(ghost(f, i)), Lanes(), copy.field[f].values + i);
+    }
+    return cells_of(copy);
+  }
+
+  // Each sweep prefetches half of a coming row.
+  HWY_INLINE std::array<const scalar*, 2> wanted(int first_field) const {
+    const Cells coming = source(row_ + 2);
+    return {coming.field[first_field], coming.field[first_field + 1]};
+  }
+
+  // To stay in cache it works in the y sweep's rows that are free: those that row `next` will fill.
+  HWY_INLINE const Row<Conserved>& x_fluxes(const Cells& cells, int next) {
+    PrimitiveRow& primitives = scratch_.primitives[next % 3];
+    Row<Primitive>& high_faces = scratch_.high_faces[next % 2];
+    Row<Conserved>& fluxes = scratch_.fluxes[next % 2];
+    primitive_row(cells, primitives, width_ + 4, step_.method);
+    trace_row<1>(primitives, primitives, primitives, scratch_.low_faces, high_faces, width_ + 2, step_);
+    scratch_.faces.solve<1>(high_faces, scratch_.low_faces, fluxes, width_ + 1, step_.method, wanted(0));
+    return fluxes;
+  }
+
+  // Takes in the current row, and says whether the row two before it now has the fluxes on both its faces.
+  HWY_INLINE bool y_fluxes(const Cells& cells, int count) {
+    PrimitiveRow* primitives = scratch_.primitives;
+    history_[row_ % 3] = cells.turned();
+    primitive_row(cells.turned(), primitives[row_ % 3], count, step_.method);
+    if (row_ < 2) return false;
+    trace_row<0>(primitives[(row_ - 2) % 3], primitives[(row_ - 1) % 3], primitives[row_ % 3],
+                 scratch_.low_faces, scratch_.high_faces[row_ % 2], count, step_);
+    if (row_ < 3) return false;
+    scratch_.faces.solve<0>(scratch_.high_faces[(row_ - 1) % 2], scratch_.low_faces,
+                            scratch_.fluxes[row_ % 2], count, step_.method, wanted(2));
+    return row_ > 3;
+  }
+
+  HWY_INLINE Cells oldest() const { return history_[(row_ - 2) % 3]; }
+  HWY_INLINE const Row<Conserved>& low_fluxes() const { return scratch_.fluxes[(row_ - 1) % 2]; }
+  HWY_INLINE const Row<Conserved>& high_fluxes() const { return scratch_.fluxes[row_ % 2]; }
+
+  // The second sweep's update, into the grid.
+  template <int shift>
+  HWY_INLINE void finish(const Cells& cells, const Row<Conserved>& low, const Row<Conserved>& high,
+                         const Cells& out) {
+    const auto update = [&]<bool bypass_cache, bool measure>() HYDRO_LAMBDA {
+      fastest_ =
+          greater(fastest_, update_row<shift, bypass_cache, measure>(cells, low, high, out, width_, step_));
+    };
+    if (step_.bypass_cache) {
+      step_.measure ? update.template operator()<true, true>() : update.template operator()<true, false>();
     } else {
-      load(j, cells);
-    }
-    PrimitiveRow& oldest = s.primitives[k % 2];
-    const PrimitiveRow& middle = s.primitives[(k + 1) % 2];
-    if (k < 2) {
-      to_primitives(cells, oldest, ycount, method);
-      continue;
-    }
-    Row<Primitive>& high = s.high[k % 2];
-    for (int i = 0; i < ycount; i += lanes) {
-      const Conserved cell = cells.get(i);
-      const real volume = specific_volume(cell, method);
-      const Primitive q = primitive(cell, volume, method);
-      const FaceStates faces =
-          trace(oldest.state.get(i), middle.state.get(i), q, middle.volume.get(i), ratio, method);
-      oldest.state.set(i, q);
-      oldest.volume.set(i, volume);
-      s.low.set(i, faces.low);
-      high.set(i, faces.high);
-    }
-    if (k < 3) continue;
-    if (k == 3) {
-      solve<0>(s, s.high[(k + 1) % 2], ycount, method, {},
-               [&](int i, Conserved f) HYDRO_LAMBDA { s.fluxes.set(i, f); });
-      continue;
-    }
-    const Row<Conserved>& old = s.cells[(k + 1) % 3];
-    solve<0>(s, s.high[(k + 1) % 2], ycount, method, {}, [&](int i, Conserved f) HYDRO_LAMBDA {
-      const Conserved cell = turned(updated(old.get(i), s.fluxes.get(i), f, ratio));
-      s.fluxes.set(i, f);
-      if (even)
-        store(j - 2, i, cell);
-      else
-        s.line.set(i, cell);
-    });
-    if (!even) {
-      sweep_x(j, [&](int i, Conserved cell) HYDRO_LAMBDA {
-        store(j - 2, i, cell);
-        fastest = greater(fastest, hn::IfThenElseZero(hn::FirstN(Lanes(), std::min(width - i, lanes)),
-                                                      signal_speed(cell, method)));
-      });
+      step_.measure ? update.template operator()<false, true>() : update.template operator()<false, false>();
     }
   }
-  hwy::FlushStream();
-  return hn::GetLane(hn::MaxOfLanes(Lanes(), fastest));
-}
+
+  real fastest_ = splat(0);
+  const Step& step_;
+  Scratch& scratch_;
+  int x_;
+  int y_;
+  int width_;
+  int height_;
+  int row_ = 0;
+  Cells history_[3]{};
+};
 
 double step_tile(const Step& step, const Box& tile) {
+  // On the heap, so that only the kernel in use takes memory; and zeroed, since spare lanes read it.
   static thread_local const auto scratch = std::make_unique<Scratch>();
-  Scratch& s = *scratch;
-  if (step.method.scheme == scheme_muscl && step.method.slope_limit == 1)
-    return step.even ? march<true, true>(step, tile, s) : march<false, true>(step, tile, s);
-  return step.even ? march<true, false>(step, tile, s) : march<false, false>(step, tile, s);
-}
-
-double burn(std::int64_t rounds) {
-  constexpr int chains = 12;
-  real values[chains];
-  for (int i = 0; i < chains; ++i) values[i] = splat(static_cast<double>(rounds + i));
-  for (std::int64_t round = 0; round < rounds; ++round) {
-#pragma GCC unroll 12
-    for (real& value : values) value = mul_add(value, splat(0.5), splat(1));
-  }
-  real sum = splat(0);
-  for (const real value : values) sum = sum + value;
-  return hn::GetLane(sum) > 0 ? 2.0 * chains * lanes * static_cast<double>(rounds) : 0;
-}
-
-void stream(void* target, const void* source, std::int64_t bytes) {
-  for (std::int64_t i = 0; i * std::int64_t{sizeof(scalar)} < bytes; i += lanes) {
-    hn::Stream(hn::Load(Lanes(), static_cast<const scalar*>(source) + i), Lanes(),
-               static_cast<scalar*>(target) + i);
-  }
+  return tile.cells() == 0 ? 0 : March(step, tile, *scratch).run();
 }

@@ -10,6 +10,7 @@ using mask = hn::Mask<Lanes>;
 constexpr int lanes = static_cast<int>(hn::MaxLanes(Lanes()));
 
 #define HYDRO_FN HWY_INLINE
+#define HYDRO_LAMBDA __attribute__((always_inline)) HWY_ATTR
 #define HYDRO_X86 (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2)
 
 HYDRO_FN real splat(double x) { return hn::Set(Lanes(), static_cast<scalar>(x)); }
@@ -39,3 +40,11 @@ HYDRO_FN real halve_exponent(real x) {
   const auto seed = static_cast<hwy::MakeUnsigned<scalar>>(HYDRO_SINGLE ? 0x5F200000 : 0x5FE4000000000000);
   return hn::BitCast(Lanes(), hn::Set(bits, seed) - hn::ShiftRight<1>(hn::BitCast(bits, x)));
 }
+
+// Below AVX-512 there is no estimate in double precision, and fast math is the same as exact.
+#undef HYDRO_FAST_INVERSE_ROOT
+#if HWY_TARGET == HWY_AVX3 && !HYDRO_SINGLE
+#define HYDRO_FAST_INVERSE_ROOT(x) refine_inverse_root(x, real{_mm512_maskz_rsqrt14_pd(0xFF, (x).raw)})
+#elif HWY_TARGET != HWY_SCALAR && HYDRO_SINGLE
+#define HYDRO_FAST_INVERSE_ROOT(x) refine_inverse_root(x, hn::ApproximateReciprocalSqrt(x))
+#endif

@@ -7,6 +7,7 @@
 
 #include "device/shape.hpp"
 #include "model/error.hpp"
+#include "model/gas.hpp"
 #include "model/memory.hpp"
 #include "model/stopwatch.hpp"
 #include "model/storage.hpp"
@@ -190,30 +191,28 @@ class DeviceBackend final : public Backend {
 
   // OpenCL lets a compiler fuse or approximate, and a pragma against that is only a request.
   void check_rounding() {
-    constexpr int trials = 64;
-    const auto lanes = static_cast<std::size_t>(shape_.lanes);
-    const std::span<T> values = band(3 * lanes * trials);
+    constexpr std::size_t faces = 256;
+    const std::span<T> values = band(2 * field_count * faces);
     std::minstd_rand random;
-    for (T& value : values) value = static_cast<T>(random()) / 3;
-    const std::vector<T> inputs(values.begin(), values.end());
+    for (T& value : values) value = std::uniform_real_distribution<T>(0.125, 2)(random);
+    const std::vector<double> states(values.begin(), values.end());
     band_.upload(*queue_, values.size());
     Job job = job_;
-    job.count = trials;
+    job.method = method_of({}, Precision::float64);
+    job.count = faces;
     queue_->launch(Kernel::probe, 1, job, buffers(true, band_.device));
     band_.download(*queue_, values.size());
     queue_->wait();
-    for (std::size_t k = 0; k < trials * lanes; ++k) {
-      const std::size_t a = k / lanes * 3 * lanes + k % lanes;
-      const std::size_t b = a + lanes;
-      const std::size_t c = b + lanes;
-      const char* fault = values[a] != inputs[a] * inputs[b] + inputs[c] ? "a·b + c"
-                          : values[b] != inputs[a] / inputs[b]           ? "division"
-                          : values[c] != std::sqrt(inputs[a])            ? "the square root"
-                                                                         : nullptr;
-      if (fault != nullptr) {
+    const auto state = [&](std::size_t i) {
+      return gas::Primitive{states[i], states[i + faces], states[i + 2 * faces], states[i + 3 * faces]};
+    };
+    for (std::size_t i = 0; i < faces; ++i) {
+      const gas::Conserved flux = gas::riemann_flux(state(i), state(i + field_count * faces), &job.method);
+      if (values[i] != flux.density || values[i + faces] != flux.momentum_u ||
+          values[i + 2 * faces] != flux.momentum_v || values[i + 3 * faces] != flux.energy) {
         throw unavailable(
-            "this device does not round {} as IEEE 754 says, so it cannot give exact bits. Use --math fast",
-            fault);
+            "this device does not round as the CPU does: its compiler fuses, reorders or approximates, so it "
+            "cannot give exact bits. Try another driver, or use --math fast");
       }
     }
   }

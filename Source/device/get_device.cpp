@@ -33,7 +33,8 @@ auto rank_of(const Device& device) {
                     device.type == DeviceType::accelerator);
 }
 
-Device choose(const std::vector<Runtime>& runtimes, const DeviceRequest& request, int place) {
+// The best devices that suit the request, which are all of one kind.
+std::vector<Device> candidates(const std::vector<Runtime>& runtimes, const DeviceRequest& request) {
   const auto runtime = std::find_if(runtimes.begin(), runtimes.end(),
                                     [&](const Runtime& each) { return each.name == request.backend; });
   if (runtime == runtimes.end()) throw bad_input("there is no backend named {}", request.backend);
@@ -51,16 +52,21 @@ Device choose(const std::vector<Runtime>& runtimes, const DeviceRequest& request
   const Device best = *std::min_element(devices.begin(), devices.end(), [](const Device& a, const Device& b) {
     return rank_of(a) < rank_of(b);
   });
-  if (!best.has_double) {
-    throw unavailable(
-        "{} has no double precision, which Hydro needs. Choose another device from `hydro devices`",
-        best.name);
-  }
   // Two drivers may offer the same card, so keep to one.
   std::erase_if(devices, [&](const Device& device) {
     return rank_of(device) != rank_of(best) || device.driver != best.driver;
   });
-  return devices[static_cast<std::size_t>(place) % devices.size()];
+  return devices;
+}
+
+Device take_turn(const std::vector<Device>& devices, int place) {
+  const Device& device = devices[static_cast<std::size_t>(place) % devices.size()];
+  if (!device.has_double) {
+    throw unavailable(
+        "{} has no double precision, which Hydro needs. Choose another device from `hydro devices`",
+        device.name);
+  }
+  return device;
 }
 
 }  // namespace
@@ -70,9 +76,10 @@ DeviceChoice getDevice(const std::vector<Runtime>& runtimes, const DeviceRequest
     if (!request.backend.empty() && request.backend != "opencl") {
       throw bad_input("-u chooses an OpenCL device, so it does not go with --backend {}", request.backend);
     }
-    return {choose(runtimes, {"opencl", request.device, request.type}, place), "chosen by -u"};
+    return {take_turn(candidates(runtimes, {"opencl", request.device, request.type}), place), "chosen by -u"};
   }
-  if (!request.backend.empty()) return {choose(runtimes, request, place), "chosen by --backend"};
+  if (!request.backend.empty())
+    return {take_turn(candidates(runtimes, request), place), "chosen by --backend"};
 
   const std::array<std::pair<DeviceRequest, const char*>, 4> preferences = {{
       {{"cuda", request.device, {}}, "the first choice"},
@@ -81,13 +88,16 @@ DeviceChoice getDevice(const std::vector<Runtime>& runtimes, const DeviceRequest
       {{"opencl", request.device, {}}, ""},
   }};
   for (const auto& [preference, reason] : preferences) {
+    std::vector<Device> devices;
     try {
-      return {choose(runtimes, preference, place), request.device.empty() ? reason : "chosen by --device"};
+      devices = candidates(runtimes, preference);
     } catch (const Error&) {
       continue;  // `hydro devices` tells why a backend has nothing to offer.
     }
+    if (!request.device.empty()) return {take_turn(devices, place), "chosen by --device"};
+    if (devices.front().has_double) return {take_turn(devices, place), reason};
   }
-  throw unavailable("no backend has a usable device \"{}\". `hydro devices` lists them", request.device);
+  throw unavailable("no backend has a device \"{}\". `hydro devices` lists them", request.device);
 }
 
 }  // namespace hydro

@@ -10,7 +10,9 @@ namespace {
 // Four warps: few enough that several groups share a multiprocessor, and hide each other's barriers.
 constexpr int gpu_items = 128;
 constexpr int warp = 32;
-constexpr int cpu_items = 16;
+// A CPU runtime keeps each variable in an array over the items. These must fit the first-level cache, and an
+// odd length spreads them over its sets.
+constexpr int cpu_items = 9;
 
 }  // namespace
 

@@ -1,9 +1,12 @@
 #pragma once
 
-// The host's copy of physics/gas.h, one cell at a time in double precision.
+// The host's copy of the formulas, one cell at a time in double precision.
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 #include "model/grid.hpp"
 #include "model/stepping.hpp"
@@ -16,6 +19,9 @@ using scalar = double;
 #include "physics/scalar_prelude.h"
 
 #include "physics/gas.h"
+#include "physics/roots.h"
+
+#include "physics/riemann.h"
 #undef HYDRO_FN
 
 // Cell `i` of `fields`, with u along x.

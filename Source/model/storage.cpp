@@ -3,7 +3,6 @@
 namespace hydro {
 namespace {
 
-constexpr std::int64_t line_bytes = 64;
 constexpr std::int64_t page_bytes = 4096;
 
 bool is_exchanged(const Axis& axis, int side) {

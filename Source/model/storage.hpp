@@ -9,6 +9,8 @@
 
 namespace hydro {
 
+constexpr std::int64_t line_bytes = 64;
+
 // Where a block's values lie in one of its two arrays, counted in values. Field f of cell (i, j) is at
 // `origin + f * field_stride + j * pitch + i`. Rows start on a cache line, and halos have room.
 struct Storage {

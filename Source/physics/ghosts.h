@@ -23,8 +23,7 @@ HYDRO_FN int stored_index(Axis axis, int i) {
   return low ? inward : axis.cells - 1 - inward;
 }
 
-// The factor on the momentum along `axis` at position `i`.
-HYDRO_FN int momentum_sign(Axis axis, int i) {
-  const bool mirrored = i < 0 ? axis.low_edge == edge_wall : i >= axis.cells && axis.high_edge == edge_wall;
-  return mirrored ? -1 : 1;
+// Whether position `i` lies behind a wall, where the momentum along `axis` changes sign.
+HYDRO_FN bool is_mirrored(Axis axis, int i) {
+  return i < 0 ? axis.low_edge == edge_wall : i >= axis.cells && axis.high_edge == edge_wall;
 }

@@ -31,6 +31,8 @@ HYDRO_FN real compliance(Primitive side, real inverse_w) {
 
 typedef struct {
   real pressure;
+  real inverse_left;  // 1/W before the last step
+  real inverse_right;
   mask unsettled;
 } Iterate;
 
@@ -42,7 +44,7 @@ HYDRO_FN Iterate newton_step(Primitive left, Primitive right, real pressure, con
   const real change = (gap + gap) / (compliance(left, inverse_left) + compliance(right, inverse_right));
   const real next = greater(pressure + change, splat(0));
   const real tolerance = mul_add(splat(1e-6), next, splat(method->newton_floor));
-  const Iterate result = {next, magnitude(next - pressure) > tolerance};
+  const Iterate result = {next, inverse_left, inverse_right, magnitude(next - pressure) > tolerance};
   return result;
 }
 
@@ -50,15 +52,31 @@ HYDRO_FN Iterate newton_step(Primitive left, Primitive right, real pressure, con
 HYDRO_FN Iterate newton_again(Primitive left, Primitive right, Iterate last, const Method* method) {
   const Iterate next = newton_step(left, right, last.pressure, method);
   const Iterate result = {choose(last.unsettled, next.pressure, last.pressure),
+                          choose(last.unsettled, next.inverse_left, last.inverse_left),
+                          choose(last.unsettled, next.inverse_right, last.inverse_right),
                           both(last.unsettled, next.unsettled)};
   return result;
 }
 
-HYDRO_FN real star_velocity(Primitive left, Primitive right, real pressure, const Method* method) {
-  const real jump_left = (pressure - left.pressure) * inverse_impedance(left, pressure, method);
-  const real jump_right = (pressure - right.pressure) * inverse_impedance(right, pressure, method);
-  return mul_add(splat(method->half_inverse_root_gamma), jump_right - jump_left,
-                 splat(0.5) * (left.u + right.u));
+// For faces that have used up their steps, where the last one may have changed W by any amount.
+HYDRO_FN Iterate cut_short(Primitive left, Primitive right, Iterate last, const Method* method) {
+  last.inverse_left =
+      choose(last.unsettled, inverse_impedance(left, last.pressure, method), last.inverse_left);
+  last.inverse_right =
+      choose(last.unsettled, inverse_impedance(right, last.pressure, method), last.inverse_right);
+  return last;
+}
+
+// (P − p)/W at the final P. That moved by a millionth at most, so refining the last 1/W gives it to rounding.
+HYDRO_FN real final_jump(Primitive side, real pressure, real last_inverse, const Method* method) {
+  return (pressure - side.pressure) *
+         refine_inverse_root(side.density * stiffness(side, pressure, method), last_inverse);
+}
+
+HYDRO_FN real star_velocity(Primitive left, Primitive right, Iterate last, const Method* method) {
+  const real jumps = final_jump(right, last.pressure, last.inverse_right, method) -
+                     final_jump(left, last.pressure, last.inverse_left, method);
+  return mul_add(splat(method->half_inverse_root_gamma), jumps, splat(0.5) * (left.u + right.u));
 }
 
 HYDRO_FN Primitive choose_state(mask condition, Primitive yes, Primitive no) {
@@ -104,9 +122,13 @@ HYDRO_FN Primitive sample(Primitive left, Primitive right, real pressure, real v
 // All the stages at once.
 HYDRO_FN Conserved riemann_flux(Primitive left, Primitive right, const Method* method) {
   Iterate iterate = newton_step(left, right, acoustic_pressure(left, right, method), method);
-  for (int count = 1; count < method->newton_steps && any_lane(iterate.unsettled); ++count) {
+  for (int count = 1; any_lane(iterate.unsettled); ++count) {
+    if (count == method->newton_steps) {
+      iterate = cut_short(left, right, iterate, method);
+      break;
+    }
     iterate = newton_again(left, right, iterate, method);
   }
-  const real velocity = star_velocity(left, right, iterate.pressure, method);
+  const real velocity = star_velocity(left, right, iterate, method);
   return flux(sample(left, right, iterate.pressure, velocity, method), method);
 }

@@ -23,6 +23,6 @@ typedef struct {
   int64 pitch;
   int64 field_stride;  // 0 where each field has a buffer of its own
   int first;           // the first tile of this launch
-  int count;           // of the tiles whose speeds are reduced, the boxes to move, or the values to probe
+  int count;           // of the tiles whose speeds are reduced, the boxes to move, or the faces to probe
   Tile boxes[max_boxes];
 } Job;

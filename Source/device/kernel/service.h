@@ -35,16 +35,23 @@ HYDRO_FN void unpack(const Job* job, const Buffers* buffers, HYDRO_LOCAL scalar*
   move_boxes(job, buffers, false);
 }
 
-// Turns each (a, b, c) in `packed` into (a·b + c, a/b, √a), for the host to check the rounding.
+// Solves Riemann problems for the host to check the rounding. `packed` holds eight rows of `count` values,
+// the left and the right states, and the fluxes replace the left ones.
 HYDRO_FN void probe(const Job* job, const Buffers* buffers, HYDRO_LOCAL scalar* trade) {
   (void)trade;
-  for (int64 k = global_index(); k < job->count; k += global_size()) {
-    HYDRO_GLOBAL scalar* values = buffers->packed + 3 * HYDRO_LANES * k;
-    const real a = HYDRO_LOAD(values);
-    const real b = HYDRO_LOAD(values + HYDRO_LANES);
-    HYDRO_STORE(a * b + HYDRO_LOAD(values + 2 * HYDRO_LANES), values);
-    HYDRO_STORE(a / b, values + HYDRO_LANES);
-    HYDRO_STORE(square_root(a), values + 2 * HYDRO_LANES);
+  const int64 row = job->count;
+  for (int64 i = global_index() * HYDRO_LANES; i < row; i += global_size() * HYDRO_LANES) {
+    HYDRO_GLOBAL scalar* l = buffers->packed + i;
+    HYDRO_GLOBAL scalar* r = l + 4 * row;
+    const Primitive left = {HYDRO_LOAD(l), HYDRO_LOAD(l + row), HYDRO_LOAD(l + 2 * row),
+                            HYDRO_LOAD(l + 3 * row)};
+    const Primitive right = {HYDRO_LOAD(r), HYDRO_LOAD(r + row), HYDRO_LOAD(r + 2 * row),
+                             HYDRO_LOAD(r + 3 * row)};
+    const Conserved result = riemann_flux(left, right, &job->method);
+    HYDRO_STORE(result.density, l);
+    HYDRO_STORE(result.momentum_u, l + row);
+    HYDRO_STORE(result.momentum_v, l + 2 * row);
+    HYDRO_STORE(result.energy, l + 3 * row);
   }
 }
 
@@ -58,9 +65,7 @@ HYDRO_FN void copy_rows(const Job* job, const Buffers* buffers, HYDRO_LOCAL scal
   for (int turn = 0; turn < turns; ++turn) {
     const int i = HYDRO_LANES > 1 ? (item_index() * turns + turn) * HYDRO_LANES : turn * span + item_index();
     if (i >= job->along_x.cells) break;
-    real values[4];
-    for (int f = 0; f < 4; ++f) values[f] = HYDRO_LOAD(buffers->source[f] + address(job, f, i, j));
-    for (int f = 0; f < 4; ++f) HYDRO_STORE(values[f], buffers->target[f] + address(job, f, i, j));
+    store_whole(job, buffers, i, j, load_stored(job, buffers, i, j));
   }
 }
 

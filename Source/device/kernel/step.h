@@ -112,6 +112,7 @@ HYDRO_FN void step_even(const Job* job, const Buffers* buffers, HYDRO_LOCAL scal
   History history = empty_history();
   for (int seen = 0; seen < rows; ++seen) {
     const Conserved row = sweep_x(load_cells(job, buffers, i, tile.y - 2 + seen), ratio, &job->method, trade);
+    prefetch_cells(job, buffers, i, tile.y - 2 + seen);
     const Conserved swept = sweep_y(&history, seen, row, ratio, &job->method);
     if (seen >= 4) store_cells(job, buffers, tile, i, tile.y - 4 + seen, swept);
   }
@@ -130,6 +131,7 @@ HYDRO_FN void step_odd(const Job* job, const Buffers* buffers, HYDRO_LOCAL scala
   for (int seen = 4; seen < rows; ++seen) {
     const Conserved row =
         sweep_y(&history, 4, load_cells(job, buffers, i, tile.y - 2 + seen), ratio, &job->method);
+    prefetch_cells(job, buffers, i, tile.y - 2 + seen);
     const Conserved swept = sweep_x(row, ratio, &job->method, trade);
     store_cells(job, buffers, tile, i, tile.y - 4 + seen, swept);
     fastest = greater(fastest, signal_speed(swept, &job->method));

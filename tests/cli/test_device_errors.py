@@ -1,0 +1,110 @@
+"""A device that is not to be had gives the cause and the cure, and no speed."""
+
+import itertools
+import os
+
+import pytest
+from harness import FEATURES, HYDRO, execute, hydro, keys, need, program, result
+
+TINY = keys(nx=8, ny=6, nstepmax=3)
+
+
+def refusal(*words, status=3, **options):
+    done = execute(*words, status=status, **options)
+    assert "MC/s" not in done.stdout
+    return done.stderr
+
+
+def test_no_opencl_driver(tmp_path):
+    message = refusal(*program("opencl"), *TINY, env={"OCL_ICD_VENDORS": str(tmp_path)})
+    assert "no OpenCL platform" in message and "pocl-opencl-icd" in message
+
+
+def test_no_cuda_driver():
+    need("cuda")
+    if os.path.exists("/proc/driver/nvidia"):
+        pytest.skip("this machine has NVIDIA's driver")
+    message = refusal(HYDRO, *TINY, "--backend", "cuda")
+    assert "no CUDA driver" in message and "Install" in message
+
+
+def test_a_backend_that_was_not_built():
+    missing = [backend for backend in ("opencl", "cuda") if backend not in FEATURES]
+    if not missing:
+        pytest.skip("this build has every backend")
+    for backend in missing:
+        assert f"make {backend}" in refusal(HYDRO, *TINY, "--backend", backend)
+        assert f"make {backend}" in execute(HYDRO, "devices").stdout
+
+
+@pytest.mark.parametrize("backend", ["cpu", "opencl", "cuda"])
+@pytest.mark.parametrize("device", ["17", "no such card"])
+def test_no_such_device(backend, device):
+    message = refusal(*program(backend), *TINY, "--device", device)
+    assert f'no device "{device}"' in message and "\n  0: " in message
+
+
+def test_u_does_not_fall_back_to_another_kind():
+    need("opencl")
+    assert "no accelerator device" in refusal(HYDRO, *TINY, "-u", "A")
+
+
+def test_a_grid_beyond_opencl_memory():
+    huge = keys(nx=8000, ny=8000, nstepmax=1)
+    message = refusal(*program("opencl"), *huge, env={"POCL_MEMORY_LIMIT": "1"})
+    assert "needs 3.81 GiB" in message and "has 1.00 GiB" in message
+
+
+def test_rows_of_all_fields_beyond_one_buffer():
+    large = [*keys(nx=3500, ny=3500, nstepmax=1), "--layout", "aosoa"]
+    assert "--layout soa" in refusal(*program("opencl"), *large, env={"POCL_MEMORY_LIMIT": "1"})
+
+
+def test_a_failed_kernel_build_shows_the_log():
+    message = refusal(*program("opencl"), *TINY, env={"POCL_EXTRA_BUILD_FLAGS": "-Dgreater=7"})
+    assert "rejected the kernels" in message and "HydroOCL/prelude.cl" in message
+
+
+def test_a_device_that_rounds_otherwise_is_refused_for_exact_math():
+    message = refusal(*program("opencl"), *TINY, env={"POCL_EXTRA_BUILD_FLAGS": "-cl-fast-relaxed-math"})
+    assert "does not round" in message and "--math fast" in message
+
+
+@pytest.mark.parametrize(
+    "backend, option",
+    [("opencl", "--schedule=graph"), ("opencl", "--gpu-aware-mpi"), ("cuda", "--vector-width=4")],
+)
+def test_a_variant_that_the_backend_cannot_do(backend, option):
+    assert option.split("=")[0] in refusal(*program(backend), *TINY, option, status=2)
+
+
+@pytest.mark.parametrize("status, words", [(2, "not enough memory"), (209, "CUDA_ARCH"), (46, "is taken")])
+def test_cuda_errors_name_their_cure(status, words):
+    assert words in refusal(*program("cuda"), *TINY, env={"STAND_IN_FAIL": f"cudaMalloc:3:{status}"})
+
+
+def test_every_cuda_call_is_checked():
+    """Fails each call in turn. Only the very last, which waits before freeing, may go unnoticed."""
+    options = [*TINY, "--schedule", "graph", "--tile", "8x8"]
+    failures = []
+    for call in itertools.count(1):
+        done = hydro(*options, backend="cuda", status=None, env={"STAND_IN_FAIL": f"any:{call}"})
+        if done.returncode == 0:
+            break
+        assert done.returncode in (1, 3) and "Average" not in done.stdout, done.stderr
+        failures.append(done.stderr)
+    assert "cudaGraphLaunch" in "".join(failures) and "cudaStreamSynchronize" in failures[-1]
+    for later in range(call + 1, call + 6):
+        hydro(*options, backend="cuda", env={"STAND_IN_FAIL": f"any:{later}"})
+
+
+def test_any_device_can_be_chosen_without_mpi():
+    assert result(*TINY, "--device", 1, backend="cuda")["ranks"][0]["device_id"].endswith("01")
+    two = {"POCL_DEVICES": "pthread pthread"}
+    assert result(*TINY, "--device", 1, backend="opencl", env=two)["ranks"][0]["device_index"] == 1
+
+
+def test_the_list_of_devices():
+    listing = hydro(command="devices", backend="cuda").stdout
+    assert "1: CUDA stand-in\n     NVIDIA, gpu, 2 compute units, 1.00 GiB, double precision" in listing
+    assert "id: GPU-00000000-0000-0000-0000-000000000001" in listing
