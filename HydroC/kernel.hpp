@@ -33,7 +33,7 @@ struct Kernel {
   // Does nothing but fused multiply-adds, and says how many operations that was.
   double (*burn)(std::int64_t rounds) = nullptr;
   // Copies whole cache lines past the cache.
-  void (*stream)(void* target, void* source, std::int64_t bytes) = nullptr;
+  void (*stream)(void* target, const void* source, std::int64_t bytes) = nullptr;
 };
 
 // The kernels that this processor can run, the widest first.
