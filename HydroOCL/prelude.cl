@@ -60,7 +60,6 @@ HYDRO_FN real magnitude(real x) { return fabs(x); }
 HYDRO_FN real square_root(real x) { return sqrt(x); }
 HYDRO_FN real choose(mask condition, real yes, real no) { return condition ? yes : no; }
 HYDRO_FN mask both(mask a, mask b) { return a && b; }
-HYDRO_FN mask but_not(mask a, mask b) { return a && !b; }
 HYDRO_FN bool rarely(bool condition) { return condition; }
 
 HYDRO_FN real halve_exponent(real x) {

@@ -18,7 +18,6 @@ HYDRO_FN real magnitude(real x) { return hn::Abs(x); }
 HYDRO_FN real square_root(real x) { return hn::Sqrt(x); }
 HYDRO_FN real choose(mask condition, real yes, real no) { return hn::IfThenElse(condition, yes, no); }
 HYDRO_FN mask both(mask a, mask b) { return hn::And(a, b); }
-HYDRO_FN mask but_not(mask a, mask b) { return hn::AndNot(b, a); }
 HYDRO_FN bool any_lane(mask m) { return !hn::AllFalse(Lanes(), m); }
 HYDRO_FN bool rarely(bool condition) { return HWY_UNLIKELY(condition); }
 

@@ -111,10 +111,11 @@ HYDRO_FN Primitive sample(Primitive left, Primitive right, real pressure, real v
   const Primitive star = {greater(density, splat(method->density_floor)), velocity, outer.v, pressure};
 
   const real gamma = splat(method->gamma);
-  const mask swept_past = outer.density * inflow * magnitude(inflow) > gamma * greater(stiff, outer.pressure);
+  const real inflow_squared = outer.density * inflow * magnitude(inflow);
+  const real wave_squared = gamma * greater(stiff, outer.pressure);
   const mask supersonic = star.density * (velocity * velocity) >= gamma * pressure;
-  const mask in_fan = but_not(both(supersonic, pressure < outer.pressure), swept_past);
-  const Primitive face = choose_state(swept_past, outer, star);
+  const mask in_fan = both(both(supersonic, pressure < outer.pressure), inflow_squared <= wave_squared);
+  const Primitive face = choose_state(inflow_squared > wave_squared, outer, star);
   if (rarely(any_lane(in_fan))) return choose_state(in_fan, sample_fan(outer, star, inflow, method), face);
   return face;
 }

@@ -11,7 +11,6 @@ HYDRO_FN real magnitude(real x) { return std::fabs(x); }
 HYDRO_FN real square_root(real x) { return std::sqrt(x); }
 HYDRO_FN real choose(mask condition, real yes, real no) { return condition ? yes : no; }
 HYDRO_FN mask both(mask a, mask b) { return a && b; }
-HYDRO_FN mask but_not(mask a, mask b) { return a && !b; }
 HYDRO_FN bool any_lane(mask m) { return m; }
 HYDRO_FN bool rarely(bool condition) { return __builtin_expect(static_cast<long>(condition), 0) != 0; }
 

@@ -50,7 +50,6 @@ HYDRO_FN Conserved sweep_x(Conserved cell, real ratio, const Method* method, HYD
 typedef struct {
   Conserved last_cell;
   Conserved older_cell;
-  Primitive last;
   Primitive older;
   real last_volume;
   Primitive older_high_face;
@@ -61,7 +60,7 @@ HYDRO_FN History empty_history() {
   const real zero = splat(0);
   const Conserved cell = {zero, zero, zero, zero};
   const Primitive q = {zero, zero, zero, zero};
-  const History history = {cell, cell, q, q, zero, q, cell};
+  const History history = {cell, cell, q, splat(1), q, cell};
   return history;
 }
 
@@ -70,9 +69,11 @@ HYDRO_FN Conserved sweep_y(History* history, int seen, Conserved row, real ratio
   const Conserved cell = turned(row);
   const real volume = specific_volume(cell, method);
   const Primitive q = primitive(cell, volume, method);
+  // Nine operations again, to spare the eight registers that would hold it through the x sweep.
+  const Primitive last = primitive(history->last_cell, history->last_volume, method);
   Conserved swept = history->older_cell;
   if (seen >= 2) {
-    const FaceStates faces = trace(history->older, history->last, q, history->last_volume, ratio, method);
+    const FaceStates faces = trace(history->older, last, q, history->last_volume, ratio, method);
     if (seen >= 3) {
       const Conserved high = riemann_flux(history->older_high_face, faces.low, method);
       swept = updated(swept, history->older_low_flux, high, ratio);
@@ -82,8 +83,7 @@ HYDRO_FN Conserved sweep_y(History* history, int seen, Conserved row, real ratio
   }
   history->older_cell = history->last_cell;
   history->last_cell = cell;
-  history->older = history->last;
-  history->last = q;
+  history->older = last;
   history->last_volume = volume;
   return turned(swept);
 }
