@@ -72,6 +72,11 @@ if(with_HDF5)
 else()
   hydro_core_part(state_files SOURCES Source/io/no_hdf5/*.cpp)
 endif()
+if(with_PNG)
+  hydro_core_part(png_files SOURCES Source/io/png/*.cpp LIBRARIES PNG::PNG)
+else()
+  hydro_core_part(png_files SOURCES Source/io/no_png/*.cpp)
+endif()
 
 hydro_objects(commands SOURCES Source/cli/*.cpp LIBRARIES CLI11::CLI11)
 set_source_files_properties(Source/cli/runtimes.cpp PROPERTIES

@@ -76,3 +76,6 @@ if(with_HDF5)
     string(APPEND summary "    but not its parallel build, so state files need one rank. Install libhdf5-openmpi-dev\n")
   endif()
 endif()
+
+find_package(PNG 1.6 QUIET)
+optional(PNG AUTO PNG_FOUND libpng-dev)

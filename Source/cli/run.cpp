@@ -17,6 +17,7 @@
 #include "model/problems.hpp"
 #include "model/storage.hpp"
 #include "simulation/checkpoints.hpp"
+#include "simulation/outputs.hpp"
 #include "simulation/progress.hpp"
 #include "simulation/signals.hpp"
 
@@ -91,6 +92,7 @@ void print_deck(Context& context, const Deck& deck, const RunArguments& argument
   if (const WallLimit& limit = arguments.options.limit; !limit.source.empty()) {
     console.item("time limit", fmt::format("{:.0f} s, from {}", std::max(limit.seconds, 0.0), limit.source));
   }
+  if (uses_folder(parameters)) console.item("output", describe_outputs(parameters, arguments.options.folder));
   if (!deck.idle_keys.empty()) console.item("no effect", fmt::format("{}", fmt::join(deck.idle_keys, ", ")));
   for (const std::string& note : deck.notes) console.item("note", note);
 }
@@ -127,8 +129,7 @@ void prepare_folder(World& world, const Parameters& parameters, const RunArgumen
   const bool plans_to_stop = arguments.max_time > 0 && options.save.empty();
   world.on_root([&] {
     if (plans_to_stop) require_state_files(world);
-    if (plans_to_stop || takes_checkpoints(parameters) || !options.folder.empty())
-      make_folder(options.folder);
+    if (plans_to_stop || uses_folder(parameters) || !options.folder.empty()) make_folder(options.folder);
   });
 }
 

@@ -9,6 +9,7 @@
 #include "io/shared_folder.hpp"
 #include "io/state_file.hpp"
 #include "simulation/checkpoints.hpp"
+#include "simulation/outputs.hpp"
 #include "simulation/progress.hpp"
 #include "simulation/signals.hpp"
 #include "simulation/solver.hpp"
@@ -36,6 +37,7 @@ void check_files(const World& world, const Parameters& parameters, const RunOpti
     }
     check_writable(options.save);
   }
+  check_outputs(parameters, options.folder);
 }
 
 // The time loop. Between two batches the ranks agree on the wall time and on any signal, so that all of them
@@ -47,6 +49,7 @@ class Run {
         world_(solver.state().world),
         limit_(options.limit.seconds),
         console_(console),
+        outputs_(solver, options.folder, start, console),
         checkpoints_(solver, options, start, console) {}
 
   RunOutcome to_end() {
@@ -59,6 +62,7 @@ class Run {
       outcome.signal = signal_;
       outcome.reason = fmt::format("stopped by {}", signal_ != 0 ? signal_name(signal_) : "the time limit");
     }
+    outputs_.sync();
     checkpoints_.save_last(outcome);
     return outcome;
   }
@@ -71,7 +75,7 @@ class Run {
     write_what_is_due();
     // At least one batch, so that a chain of jobs gets on however short they are.
     for (std::int64_t steps = 2; !solver_.is_finished();) {
-      const Mark mark = checkpoints_.next_mark();
+      const Mark mark = earlier(outputs_.next_mark(), checkpoints_.next_mark());
       const Batch batch =
           solver_.advance(every_step ? 1 : std::min(steps, mark.step - solver_.clock().step), mark.time);
       timing_.add(batch);
@@ -99,9 +103,11 @@ class Run {
   void write_what_is_due() {
     agree();
     const bool wants_checkpoint = checkpoints_.is_due(now_) && timing_.steps > 0;
-    if (!wants_checkpoint || !is_healthy()) return;
+    if (!(outputs_.is_due() || wants_checkpoint) || !is_healthy()) return;
     const double before = now_;
+    outputs_.write_due();
     if (wants_checkpoint) {
+      outputs_.sync();
       checkpoints_.take();
     }
     agree();
@@ -125,6 +131,7 @@ class Run {
       if (now_ + margin(0) >= limit_) return true;
       if (now_ < std::max(limit_ - margin(guess), limit_ / 2)) return false;
       if (!is_healthy()) return true;
+      outputs_.sync();
       checkpoints_.rehearse();
       agree();
     }
@@ -135,6 +142,7 @@ class Run {
   World& world_;
   double limit_;
   Console& console_;
+  Outputs outputs_;
   Checkpoints checkpoints_;
   Timing timing_;
   double now_ = 0;
@@ -150,10 +158,10 @@ RunOutcome simulate(const Platform& platform, const Parameters& parameters, cons
   std::optional<FolderLock> lock;
   platform.world->on_root([&] {
     check_files(*platform.world, parameters, options);
-    if (takes_checkpoints(parameters)) lock.emplace(options.folder, console);
+    if (uses_folder(parameters)) lock.emplace(options.folder, console);
   });
   if (!options.save.empty()) check_shared_folder(*platform.world, options.save);
-  if (takes_checkpoints(parameters)) check_shared_folder(*platform.world, options.folder / checkpoint_name);
+  if (uses_folder(parameters)) check_shared_folder(*platform.world, options.folder / checkpoint_name);
   Solver solver(platform, parameters);
   // An OpenCL compiler may have put in handlers of its own.
   catch_stop_signals();

@@ -1,0 +1,92 @@
+#include "io/frame.hpp"
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "io/shared_file.hpp"
+#include "model/gas.hpp"
+
+namespace hydro {
+namespace {
+
+constexpr std::array array_names = {"varID", "varIU", "varIV", "varIP", "pressure"};
+constexpr std::int64_t array_count = array_names.size();
+constexpr std::string_view closing = "\n  </AppendedData>\n</VTKFile>\n";
+
+// Each array is its length in bytes, then its values.
+std::int64_t array_bytes(const Parameters& parameters) { return 8 + 8 * parameters.nx * parameters.ny; }
+
+std::string opening(const Parameters& parameters, const Clock& clock) {
+  std::string arrays;
+  for (std::int64_t i = 0; i < array_count; ++i) {
+    arrays +=
+        fmt::format("        <DataArray type=\"Float64\" Name=\"{}\" format=\"appended\" offset=\"{}\"/>\n",
+                    array_names[i], i * array_bytes(parameters));
+  }
+  return fmt::format(R"(<?xml version="1.0"?>
+<VTKFile type="ImageData" version="1.0" byte_order="{0}" header_type="UInt64">
+  <ImageData WholeExtent="0 {1} 0 {2} 0 0" Origin="0 0 0" Spacing="{3} {3} {3}">
+    <FieldData>
+      <DataArray type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii">{4}</DataArray>
+      <DataArray type="Int64" Name="step" NumberOfTuples="1" format="ascii">{5}</DataArray>
+    </FieldData>
+    <Piece Extent="0 {1} 0 {2} 0 0">
+      <CellData Scalars="varID">
+{6}      </CellData>
+    </Piece>
+  </ImageData>
+  <AppendedData encoding="raw">
+_)",
+                     std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian", parameters.nx,
+                     parameters.ny, parameters.dx, clock.time, clock.step, arrays);
+}
+
+}  // namespace
+
+void write_frame(const std::filesystem::path& path, const State& state) {
+  const Parameters& parameters = state.parameters;
+  const std::string head = opening(parameters, state.clock);
+  const auto start_of = [&](std::int64_t array) {
+    return std::ssize(head) + array * array_bytes(parameters);
+  };
+  SharedFile file(state.world, path);
+  file.reserve(start_of(array_count) + std::ssize(closing));
+  if (state.world.is_root()) {
+    file.write(0, std::as_bytes(std::span(head)));
+    const std::array length = {array_bytes(parameters) - 8};
+    for (std::int64_t i = 0; i < array_count; ++i) file.write(start_of(i), std::as_bytes(std::span(length)));
+    file.write(start_of(array_count), std::as_bytes(std::span(closing)));
+  }
+
+  const Method method = method_of(parameters, Precision::float64);
+  read_bands(state, [&](const Box& band, const Fields& fields) {
+    const auto put = [&](std::int64_t array, std::span<const double> values) {
+      // Rows of the full width lie end to end in the file.
+      const std::int64_t rows = band.nx == parameters.nx ? band.ny : 1;
+      for (std::int64_t j = 0; j < band.ny; j += rows) {
+        file.write(start_of(array) + 8 + 8 * ((band.y + j) * parameters.nx + band.x),
+                   std::as_bytes(values.subspan(j * band.nx, rows * band.nx)));
+      }
+    };
+    for (std::int64_t f = 0; f < field_count; ++f) put(f, fields[f]);
+    const std::span<double> pressure = fields[0];
+#pragma omp parallel for
+    for (std::size_t i = 0; i < pressure.size(); ++i)
+      pressure[i] = gas::primitive_of(gas::cell_at(fields, i), method).pressure;
+    put(field_count, pressure);
+    file.start_write_back();
+  });
+  file.finish();
+}
+
+void write_frame_index(const std::filesystem::path& path, std::span<const TimedFrame> frames) {
+  std::string text =
+      "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n";
+  for (const TimedFrame& frame : frames) {
+    text += fmt::format("    <DataSet timestep=\"{}\" part=\"0\" file=\"{}\"/>\n", frame.time, frame.file);
+  }
+  write_text_file(path, text + "  </Collection>\n</VTKFile>\n");
+}
+
+}  // namespace hydro

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "simulation/checkpoints.hpp"
+#include "simulation/marks.hpp"
+#include "simulation/output_folder.hpp"
+
+namespace hydro {
+
+// Whether the deck asks for any file. A run that does has the output folder to itself.
+bool uses_folder(const Parameters& parameters);
+
+// For the header, such as "frames, checkpoints in out".
+std::string describe_outputs(const Parameters& parameters, const std::filesystem::path& folder);
+
+// Refuses an output that this build or this folder cannot take. Call it on one rank.
+void check_outputs(const Parameters& parameters, const std::filesystem::path& folder);
+
+// When frames, images, the dumped line and the history are written. All that is not const is collective.
+class Outputs {
+ public:
+  Outputs(const Solver& solver, const std::filesystem::path& folder, const Start& start, Console& console);
+  Outputs(const Outputs&) = delete;
+  Outputs& operator=(const Outputs&) = delete;
+
+  [[nodiscard]] Mark next_mark() const;
+  [[nodiscard]] bool is_due() const { return next_mark().is_reached(solver_.clock()); }
+  void write_due();
+
+  // Call it before a state is saved, which a restart takes as proof of all output up to its step.
+  void sync();
+
+ private:
+  struct Output {
+    Interval interval;
+    std::function<std::filesystem::path()> write;  // returns the file's name
+    Mark next;
+  };
+
+  void add_series(OutputFolder::Series series, Interval interval,
+                  void (*write)(const std::filesystem::path&, const State&));
+  void add(Interval interval, std::function<std::filesystem::path()> write);
+
+  const Solver& solver_;
+  World& world_;
+  Console& console_;
+  std::optional<OutputFolder> folder_;
+  std::vector<Output> outputs_;
+};
+
+}  // namespace hydro
