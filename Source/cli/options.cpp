@@ -7,8 +7,6 @@
 namespace hydro {
 namespace {
 
-constexpr int most_threads = 4096;
-
 template <class Enum>
 CLI::Option* add_choice(CLI::App& parser, const std::string& flag, Enum& target,
                         std::initializer_list<Enum> values, const std::string& help) {

@@ -121,6 +121,10 @@ CoreShare claim_cores(World& world, int threads) {
                   : is_set("OMP_NUM_THREADS") ? omp_get_max_threads()
                                               : std::max(1, static_cast<int>(share.cores.size()));
   share.threads = std::min(share.threads, omp_get_thread_limit());
+  world.together([&] {
+    if (share.threads > most_threads)
+      throw bad_input("OMP_NUM_THREADS is over the limit of {}", most_threads);
+  });
   omp_set_dynamic(0);
   omp_set_num_threads(share.threads);
 

@@ -7,6 +7,8 @@
 
 namespace hydro {
 
+constexpr int most_threads = 4096;
+
 // A core is the list of its hardware threads, by the numbers that the operating system gives them.
 using Core = std::vector<int>;
 

@@ -17,6 +17,7 @@ from support import (
     job,
     peak_bytes,
     read_state,
+    still_gas,
     waves,
     write_state,
 )
@@ -174,6 +175,23 @@ def test_a_file_that_one_rank_cannot_reach_ends_all_before_the_run(has_folder):
     done = job(command, ["--wdir", Path("elsewhere").resolve(), *command], status=1)
     assert re.match(r"rank 1 on \S+: cannot write out/state.h5: .* shared file system", error_of(done))
     assert os.listdir("out") == []
+
+
+def test_ranks_that_find_different_files_under_one_name_exit_2():
+    os.mkdir("elsewhere")
+    write_state("start.h5", still_gas())
+    write_state("elsewhere/start.h5", still_gas(31, 20))
+    command = cpu(*waves(), "--load", "start.h5")
+    done = job(command, ["--wdir", Path("elsewhere").resolve(), *command], status=2)
+    assert re.match(r"rank 1 on \S+: start.h5 is not the file that rank 0 sees", error_of(done))
+
+
+def test_a_path_too_long_for_mpi_io_exits_2_before_the_run():
+    need("hdf5")
+    hydro(*waves(), "--save", "s" * (229 - len(os.getcwd())), ranks=2)
+    path = write_state("s" * 240, still_gas())
+    for option in ("--save", "--load"):
+        assert "too long" in error_of(hydro(*waves(nstepmax=ENDLESS), option, path, ranks=2, status=2))
 
 
 def test_a_write_that_fails_on_one_rank_ends_all_and_leaves_no_file():

@@ -138,6 +138,7 @@ def test_threads_come_from_the_option_then_the_variable_then_the_cores():
     assert threads("--threads", "010", variable="3") == 10
     assert threads(variable="3") == 3
     assert 1 <= threads(variable="") <= len(CPUS)
+    assert "over the limit" in error_of(hydro(*waves(), env={"OMP_NUM_THREADS": "1000000"}, status=2))
 
 
 def test_a_run_keeps_to_the_cpus_that_it_was_given():

@@ -2,12 +2,13 @@
 
 import contextlib
 import json
+import os
 import re
 import shutil
 import subprocess
 
 import pytest
-from harness import HYDRO, execute, need, program, result
+from harness import HYDRO, execute, keys, need, program, result
 from support import ONE_TILE, error_of, waves
 
 NODES = {"node-a": "192.0.2.1", "node-b": "192.0.2.2"}
@@ -76,9 +77,11 @@ def test_each_rank_gets_a_device_of_its_own(mpirun, mapping, places):
     assert run["state_hash"] == result(*PROBLEM)["state_hash"]
 
 
-def test_both_nodes_write_one_state_file(mpirun):
+def test_both_nodes_write_and_read_one_state_file(mpirun):
     need("hdf5")
-    execute(*mpirun, *program("cpu"), *PROBLEM, "--save", "both.h5")
+    execute(*mpirun, *program("cpu"), *PROBLEM, *keys(nstepmax=3), "--save", "both.h5")
+    execute(*mpirun, *program("cpu"), *PROBLEM, "--load", "both.h5", "--save", "both.h5")
+    assert os.listdir() == ["both.h5"]
     execute(*program("cpu"), *PROBLEM, "--save", "alone.h5")
     execute(HYDRO, "diff", "both.h5", "alone.h5")
 

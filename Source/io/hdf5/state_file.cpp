@@ -12,6 +12,7 @@
 #include "io/hdf5/file.hpp"
 #include "io/identity.hpp"
 #include "io/shared_file.hpp"
+#include "io/shared_folder.hpp"
 
 namespace hydro {
 namespace {
@@ -238,6 +239,7 @@ Clock load_state(const fs::path& path, const State& state) {
   objection = world.broadcast(objection, 0);
   if (!objection.empty()) throw UnsuitableState(bad_input("{}", objection));
   world.together([&] { check_readable(path); });
+  check_same_file(world, path);
   std::optional<Reader> reader;
   world.together([&] { reader.emplace(world, path); });
 
