@@ -14,6 +14,7 @@ dependencies:
   - cli11
   - nlohmann_json
   - libhwloc
+  - libxml2-devel  # hwloc.pc requires it
   - xxhash >=0.8
   - libpng
   - zlib

@@ -90,3 +90,8 @@ record_devices() { attempt "$job" launch "$(all_ranks)" devices "${device_option
 measure() {
   attempt "$1" launch "${@:2}" "${hydro_options[@]}" --json "$1.json" --label "${site[name]} $1"
 }
+
+# Usage: benchmark RESULT RANKS [OPTION...]
+benchmark() {
+  measure "$1" "$2" bench "${@:3}" ${site[steps]:+--steps "${site[steps]}"} ${site[repeats]:+--repeats "${site[repeats]}"}
+}

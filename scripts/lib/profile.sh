@@ -9,7 +9,7 @@ key() { pattern_of[$1]=$2 meaning_of[$1]=$3 default_of[$1]=${4:-}; }
 count='[1-9][0-9]{0,5}'
 slurm_name='[[:alnum:]_][[:alnum:]_.,@+-]*'
 duration='([0-9]+-)?[0-9]+(:[0-9]{1,2}){0,2}'
-side='[1-9][0-9]{0,4}(00|50)'
+side='[2-9]|[1-9][0-9]{1,5}'
 key backend 'cpu|opencl|cuda' "cpu, opencl or cuda"
 key partition "$slurm_name" "a partition's name"
 key account "$slurm_name" "an account's name"
@@ -32,11 +32,12 @@ key build_time "$duration" "${meaning_of[time]}" 15
 key make_options '[A-Z_]+=.*' "variables of make, such as CUDA_ARCH=90"
 key device '.*' "an index or a name"
 key gpu_aware_mpi 'yes|no' "yes or no" no
-key size "$side" "a multiple of 250"
+key size "$side" "a number of cells from 2"
+key steps '[1-9][0-9]{0,4}' "a number from 1 to 99999"
 key repeats '[1-9][0-9]{0,2}' "a number from 1 to 999"
 key scaling 'weak|strong|both|none' "weak, strong, both or none" both
-key weak_size "$side" "a multiple of 250"
-key strong_size "$side" "a multiple of 250"
+key weak_size "$side" "a number of cells from 2"
+key strong_size "$side" "a number of cells from 2"
 
 fault() { faults+=("${site[file]}${line_of[$1]:+:${line_of[$1]}}: $1 $2"); }
 
@@ -112,12 +113,10 @@ check_values() {
   [[ ${site[backend]} ]] || fault backend "is missing"
   [[ ${site[partition]} || ${site[local]} ]] || fault partition "is missing"
   [[ ${site[exclusive]} == yes || ${site[cpus_per_rank]} ]] || fault cpus_per_rank "is needed with exclusive = no"
-  for key in size weak_size strong_size; do
-    ((site[$key] % 250 == 0)) || fault $key "must be ${meaning_of[$key]}, not \"${site[$key]}\""
-  done
   for key in launcher sbatch_options make_options; do
     xargs true <<<"${site[$key]}" 2>/dev/null || fault $key "has an unmatched quote"
   done
+  [[ ${site[launcher]} == *[[:alnum:]]* ]] || fault launcher "is empty"
   bash -n <<<"${site[setup]}" 2>/dev/null || fault setup "is not valid shell"
   check_gpus
   check_program

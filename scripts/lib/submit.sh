@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the two wrappers share: their options, the checks against the site, and starting a job.
+# What the two wrappers share: their options, their requests to Slurm, and starting a job.
 # The caller sets `scripts` and defines `usage`.
 
 : "${scripts:?}"
@@ -7,6 +7,8 @@
 . "$scripts/jobs/site.sh"
 # shellcheck source=scripts/lib/profile.sh
 . "$scripts/lib/profile.sh"
+# shellcheck source=scripts/lib/site_checks.sh
+. "$scripts/lib/site_checks.sh"
 
 dry_run='' is_local='' skip_checks='' output=''
 operands=() run_options=() submitted=()
@@ -85,58 +87,6 @@ make_request() {
   fi
   split_words words "${site[sbatch_options]}"
   ask sbatch_options "${words[@]}"
-}
-
-# Whether Slurm would take the request, without the options of the key that is named.
-slurm_accepts() {
-  local i options=()
-  for i in "${!request[@]}"; do [[ ${request_keys[i]} == "$1" ]] || options+=("${request[i]}"); done
-  sbatch --test-only "${options[@]}" "$scripts/jobs/verify" 2>&1
-}
-
-# Slurm seldom says which option it dislikes, so leave out each key in turn.
-check_request() {
-  local answer key keys culprits=''
-  make_request "$1"
-  answer=$(slurm_accepts none) && return
-  mapfile -t keys < <(printf '%s\n' "${request_keys[@]}" | grep . | sort -u)
-  for key in "${keys[@]}"; do
-    if slurm_accepts "$key" >/dev/null; then culprits+="${culprits:+ or }$key"; fi
-  done
-  fault "${culprits:-this profile}" "does not suit Slurm, which answers \`sbatch ${request[*]}\` with: ${answer//$'\n'/; }"
-  return 1
-}
-
-# Prints the key at fault and then why, if the site's environment does not give what the jobs need.
-try_environment() (
-  exec 2>&1
-  log=$(mktemp) && trap 'rm -f "$log"' EXIT
-  load_modules >"$log" 2>&1 || { echo "modules did not load: $(<"$log")" && exit; }
-  run_setup >"$log" 2>&1 || { echo "setup failed: $(<"$log")" && exit; }
-  local words
-  split_words words "${site[launcher]}"
-  if (($(all_ranks) > 1)) && ! command -v "${words[0]}" >/dev/null; then
-    echo "launcher is not a command here: ${words[0]}" && exit
-  fi
-  [[ ${site[hydro]} ]] || exit 0
-  version=$("${site[hydro]}" --version 2>&1) || { echo "hydro does not start: $version" && exit; }
-  features=" ${version##* with } "
-  [[ $features == *" ${site[backend]} "* ]] || { echo "backend is not in ${site[hydro]}, which has$features" && exit; }
-  (($(all_ranks) == 1)) || [[ $features == *" mpi "* ]] ||
-    echo "hydro was built without MPI, so nodes and ranks_per_node must be 1"
-)
-
-# Usage: check_site JOB... A dry run asks nothing of the machine, and so works on any.
-check_site() {
-  local job complaint
-  [[ ! $dry_run ]] || return 0
-  [[ $is_local ]] || command -v sbatch >/dev/null || refuse "there is no sbatch here. --local runs without Slurm"
-  if [[ ! $skip_checks ]]; then
-    complaint=$(try_environment || true)
-    [[ ! $complaint ]] || fault "${complaint%% *}" "${complaint#* }"
-  fi
-  [[ ! $is_local ]] || return 0
-  for job in "$@"; do check_request "$job" || break; done
 }
 
 # The jobs read only these copies, so a later edit or `git pull` does not change a job in the queue.

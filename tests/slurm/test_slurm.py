@@ -1,0 +1,158 @@
+"""The batch scripts and the ReFrame checks, under a real Slurm."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from batch import CAMPAIGN, LONG_RUN, broken_checkout, hydro_but, profile, results, script, statuses
+from harness import HYDRO, ROOT, need, program, result
+
+SRUN = "srun --mpi=pmix"
+
+
+def test_a_campaign_reports_what_ran_what_failed_and_what_was_never_run(cluster):
+    profiles = [
+        profile("good", nodes=2, launcher=SRUN, time=10),
+        profile("unbuilt", hydro=None, source=broken_checkout()),
+        profile("unsound", hydro=hydro_but("verify", "echo error: a wrong flux; exit 1"), launcher=SRUN),
+    ]
+    folder = Path("it's 100%j done")
+    cluster.run(CAMPAIGN, "-o", folder, *profiles)
+    assert cluster.wait() == {
+        "hydro-good-verify": "COMPLETED",
+        "hydro-good-bench": "COMPLETED",
+        "hydro-good-scaling": "COMPLETED",
+        "hydro-unbuilt-build": "FAILED",
+        "hydro-unbuilt-verify": "CANCELLED",
+        "hydro-unbuilt-bench": "CANCELLED",
+        "hydro-unsound-verify": "FAILED",
+        "hydro-unsound-bench": "CANCELLED",
+        "hydro-report": "FAILED",
+    }
+    good = results(folder / "good")
+    hosts = {name: [rank["host"] for rank in one["ranks"]] for name, one in good.items() if one["verified"]}
+    assert hosts == {
+        **dict.fromkeys(["verify", "bench", "weak-2", "strong-2"], ["node1", "node2"]),
+        **dict.fromkeys(["weak-1", "strong-1"], ["node1"]),
+    }
+    assert good["bench"]["ranks"][0]["driver"] in (folder / "good/bench.log").read_text()
+    page = (folder / "report.html").read_text()
+    for text in ("<svg", "good strong-2", "luck", "a wrong flux", "not run, because the build job failed"):
+        assert text in page
+
+
+@pytest.mark.parametrize(("binding", "seen", "indices"), [("node", "0,1 0,1", [0, 1]), ("task", "0 1", [0, 0])])
+def test_each_rank_gets_a_gpu_of_its_own(cluster, binding, seen, indices):
+    need("hdf5")
+    # What NVIDIA's runtime does with the variable that Slurm sets.
+    runtime = script(
+        "cuda-hydro",
+        'gpus=(${CUDA_VISIBLE_DEVICES//,/ })\n[[ $1 != run || ! $gpus ]] || echo "$CUDA_VISIBLE_DEVICES" > seen-$SLURM_PROCID\n'
+        f'STAND_IN_DEVICES=${{#gpus[@]}} STAND_IN_FIRST_UUID=${{gpus:-0}} exec "{program("cuda")[0]}" "$@"',
+    )
+    Path("deck.nml").write_text("nx=16\nny=8\nnstepmax=2\n")
+    site = profile(backend="cuda", hydro=runtime, gpus_per_node=2, gpu_binding=binding, launcher=SRUN)
+    cluster.run(LONG_RUN, site, "deck.nml")
+    assert cluster.wait() == {"hydro-site-chain": "COMPLETED"}
+    assert [Path(f"deck-run/seen-{rank}").read_text().strip() for rank in (0, 1)] == seen.split()
+    ranks = results("deck-run")["run"]["ranks"]
+    assert [rank["device_index"] for rank in ranks] == indices
+    assert ranks[0]["device_id"] != ranks[1]["device_id"]
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"partition": "mian"}, "site.conf:2: partition does not suit Slurm"),
+        ({"nodes": 3}, "nodes does not suit Slurm"),
+        ({"backend": "opencl", "gpus_per_node": 3}, "gpus_per_node does not suit Slurm"),
+        ({"backend": "opencl", "gpus_per_node": 1, "gpu_type": "h100"}, "gpu_type does not suit Slurm"),
+        ({"sbatch_options": "--colour"}, "sbatch_options does not suit Slurm"),
+        ({"time": "2:00:00"}, "time is 2:00:00, and the partition main allows 1:00:00"),
+    ],
+)
+def test_what_slurm_would_refuse_is_named_before_anything_is_submitted(cluster, values, message):
+    done = cluster.run(CAMPAIGN, "--skip-checks", profile("good"), profile(**values), status=2)
+    assert message in done.stderr
+    assert not cluster.jobs()
+
+
+def log_has(text, times=1):
+    log = Path("deck-run/chain.log")
+    return lambda: log.exists() and log.read_text().count(text) >= times
+
+
+def test_a_chain_ends_on_the_hash_of_an_unbroken_run(cluster):
+    """The first job stops at its time limit and the second on a signal. The third gets a near end."""
+    need("hdf5")
+    deck = "problem=waves\nnx=250\nny=250\nnstepmax={}\n"
+    Path("deck.nml").write_text(deck.format(10**9))
+    time_limit = '[ "${SLURM_RESTART_COUNT:-0}" != 0 ] || export HYDROC_MAXTIME=3'
+    command = [LONG_RUN, profile(nodes=2, launcher=SRUN, setup=time_limit), "deck.nml"]
+    job = re.search(r"as job (\d+)", cluster.run(*command).stdout)[1]
+    assert "already in the queue" in cluster.run(*command, status=2).stderr
+
+    def start_again():
+        cluster.wait_until(lambda: cluster.jobs() == {"hydro-site-chain": "PENDING"})
+        cluster.run("scontrol", "update", f"JobId={job}", "StartTime=now")
+
+    cluster.wait_until(log_has("Requeueing"))
+    lines = Path("deck-run/chain.log").read_text().count("--> step=")
+    start_again()
+    cluster.wait_until(log_has("--> step=", lines + 1))
+    cluster.run("scancel", "--signal=USR1", job)
+    cluster.wait_until(log_has("Requeueing", 2))
+    steps = results("deck-run")["run"]["steps"] + 7
+    Path("deck-run/deck.nml").write_text(deck.format(steps))
+    start_again()
+
+    assert cluster.wait() == {"hydro-site-chain": "COMPLETED"}
+    last = results("deck-run")["run"]
+    assert Path("deck-run/STOP").exists() and last["timing"]["steps"] == 7
+    assert last["state_hash"] == result("-i", "deck.nml", "--set", f"nstepmax={steps}")["state_hash"]
+
+
+def test_a_cancelled_chain_keeps_its_state_and_is_not_requeued(cluster):
+    need("hdf5")
+    Path("deck.nml").write_text(f"problem=waves\nnx=250\nny=250\nnstepmax={10**9}\n")
+    cluster.run(LONG_RUN, profile(launcher=SRUN), "deck.nml")
+    cluster.wait_until(log_has("--> step="))
+    cluster.run("scancel", "--name=hydro-site-chain")
+    assert cluster.wait() == {"hydro-site-chain": "CANCELLED"}
+    assert Path("deck-run/Continue.h5").exists() and statuses("deck-run") == {"run": "stopped"}
+
+
+def reframe(cluster, *variables, status):
+    """Each case of the shipped checks, by its class."""
+    tool = ROOT / "build/reframe/bin/reframe"
+    if not tool.exists():
+        pytest.skip("ReFrame is not installed: run `make test-slurm`")
+    partition = {
+        "name": "main",
+        "scheduler": "squeue",
+        "launcher": "srun",
+        "environs": ["builtin"],
+        "env_vars": [["SLURM_MPI_TYPE", "pmix"], ["OMP_NUM_THREADS", "1"]],
+    }
+    system = {"name": "private", "hostnames": ["login"], "partitions": [partition]}
+    Path("site.json").write_text(json.dumps({"systems": [system]}))
+    settings = [f"-S{variable}" for variable in (f"hydro={HYDRO}", "nodes=2", *variables)]
+    checks = ROOT / "scripts/reframe/hydro_checks.py"
+    command = [tool, "-C", "site.json", "-c", checks, "--report-file=report.json", *settings, "--run"]
+    cluster.run("env", f"HOME={Path.cwd()}", "PYTHONDONTWRITEBYTECODE=1", *command, status=status)
+    cases = json.loads(Path("report.json").read_text())["runs"][0]["testcases"]
+    return {case["display_name"].split()[0]: case for case in cases}
+
+
+def test_reframe_accepts_a_partition_and_holds_it_to_a_threshold(cluster):
+    quick = "bench_options=--size 250 --steps 4 --repeats 1 --no-roofline"
+    cases = reframe(cluster, quick, "least_speed=1e-6", status=0)
+    assert {name: case["result"] for name, case in cases.items()} == {"HydroVerify": "pass", "HydroBench": "pass"}
+    (kept,) = Path("output").rglob("HydroBench*/result.json")
+    (measured,) = cases["HydroBench"]["perfvalues"].values()
+    assert measured[0] == json.loads(kept.read_text())["mcells_per_s"]
+
+    instant = hydro_but("verify", f"cp '{kept.absolute()}' result.json; exit")
+    cases = reframe(cluster, quick, f"hydro={instant}", "least_speed=1e12", status=1)
+    assert cases["HydroBench"]["fail_phase"] == "performance"
