@@ -1,6 +1,6 @@
 #include "device/queue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace hydro::device {
 
