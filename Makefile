@@ -57,7 +57,7 @@ configure:
 	  -DCMAKE_CXX_FLAGS="$$HYDRO_CXXFLAGS" $(CMAKE_ARGS) >$(build)/configure.log
 
 bench: all
-	bin/hydro -i Input/waves.nml
+	bin/hydro bench
 
 test-programs: all
 	@$(cmake_build) --target test-programs
