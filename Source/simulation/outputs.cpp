@@ -1,6 +1,7 @@
 #include "simulation/outputs.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 
