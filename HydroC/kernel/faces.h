@@ -2,6 +2,9 @@
 
 class FaceSolver {
  public:
+  // GCC would not compile an implicit constructor for this instruction set, as the masks on Arm need.
+  HWY_NOINLINE FaceSolver() : unsettled_() {}
+
   // Face i lies between lefts[i] and rights[i + shift]. The longest loop has time to spare for memory, so it
   // prefetches the two lines in `wanted`.
   template <int shift>
