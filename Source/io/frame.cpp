@@ -62,12 +62,7 @@ void write_frame(const std::filesystem::path& path, const State& state) {
   const Method method = method_of(parameters, Precision::float64);
   read_bands(state, [&](const Box& band, const Fields& fields) {
     const auto put = [&](std::int64_t array, std::span<const double> values) {
-      // Rows of the full width lie end to end in the file.
-      const std::int64_t rows = band.nx == parameters.nx ? band.ny : 1;
-      for (std::int64_t j = 0; j < band.ny; j += rows) {
-        file.write(start_of(array) + 8 + 8 * ((band.y + j) * parameters.nx + band.x),
-                   std::as_bytes(values.subspan(j * band.nx, rows * band.nx)));
-      }
+      file.write_band(start_of(array) + 8, parameters.nx, band, values);
     };
     for (std::int64_t f = 0; f < field_count; ++f) put(f, fields[f]);
     const std::span<double> pressure = fields[0];

@@ -1,7 +1,6 @@
 #include "io/shared_file.hpp"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -13,18 +12,16 @@ namespace fs = std::filesystem;
 
 SharedFile::SharedFile(World& world, fs::path path)
     : world_(world), path_(std::move(path)), temporary_(temporary_path(path_)) {
-  const auto open_with = [&](int flags) {
-    file_ = Descriptor(temporary_, O_WRONLY | flags);
-    if (!file_.is_open()) throw cannot_write(path_, errno);
-  };
   world_.on_root([&] {
     // Not the old file: the ranks of a killed job may still be writing to that.
     unlink(temporary_.c_str());
-    open_with(O_CREAT);
+    open(O_WRONLY | O_CREAT);
   });
-  world_.together([&] {
-    if (!world_.is_root()) open_with(0);
-  });
+}
+
+void SharedFile::open(int flags) {
+  file_ = Descriptor(temporary_, flags);
+  if (!file_.is_open()) throw cannot_write(path_, errno);
 }
 
 SharedFile::~SharedFile() {
@@ -32,13 +29,15 @@ SharedFile::~SharedFile() {
 }
 
 void SharedFile::reserve(std::int64_t bytes) {
-  world_.together([&] {
-    rlimit limit{};
-    getrlimit(RLIMIT_FSIZE, &limit);
-    if (static_cast<rlim_t>(bytes) > limit.rlim_cur) throw cannot_write(path_, EFBIG);
-    if (world_.is_root() && fallocate(file_, FALLOC_FL_KEEP_SIZE, 0, bytes) != 0 && errno != EOPNOTSUPP) {
+  world_.on_root([&] {
+    if (ftruncate(file_, bytes) != 0 || (fallocate(file_, 0, 0, bytes) != 0 && errno != EOPNOTSUPP)) {
       throw cannot_write(path_, errno);
     }
+  });
+  // Only now: an NFS client that saw a shorter file would pad its writes with zeros, over another rank's
+  // cells.
+  world_.together([&] {
+    if (!world_.is_root()) open(O_WRONLY);
   });
 }
 
@@ -54,12 +53,34 @@ void SharedFile::write(std::int64_t offset, std::span<const std::byte> bytes) {
   }
 }
 
-void SharedFile::start_write_back() { sync_file_range(file_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+void SharedFile::write_band(std::int64_t offset, std::int64_t grid_nx, const Box& band,
+                            std::span<const double> values) {
+  // Rows of the full width lie end to end in the file.
+  shares_pages_ = band.nx != grid_nx;
+  const std::int64_t rows = shares_pages_ ? 1 : band.ny;
+  for (std::int64_t j = 0; j < band.ny; j += rows) {
+    write(offset + 8 * ((band.y + j) * grid_nx + band.x),
+          std::as_bytes(values.subspan(j * band.nx, rows * band.nx)));
+  }
+}
+
+void SharedFile::start_write_back() {
+  // Not while other ranks have yet to fill in their parts of the same pages, which would have to be read
+  // back.
+  if (shares_pages_) return;
+  sync_file_range(file_, 0, 0, SYNC_FILE_RANGE_WRITE);
+  drop_from_cache();
+}
+
+// It drops only what has reached the disk. The cache would otherwise grow by another copy of the grid.
+void SharedFile::drop_from_cache() { posix_fadvise(file_, 0, 0, POSIX_FADV_DONTNEED); }
 
 void SharedFile::finish(const fs::path& keep_as) {
+  world_.barrier();
   // Each node has a cache of its own, so every rank syncs.
   world_.together([&] {
     if (fault_ != 0 || fsync(file_) != 0) throw cannot_write(path_, fault_ != 0 ? fault_ : errno);
+    drop_from_cache();
     file_ = {};
   });
   world_.on_root([&] {

@@ -21,10 +21,13 @@ class SharedFile {
 
   [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
 
-  // Claims the room, so that a full disk is found before the work. MPI-IO can hang on one. Collective.
+  // Claims the room, so that a full disk is found before the work. Call it before any write. Collective.
   void reserve(std::int64_t bytes);
 
   void write(std::int64_t offset, std::span<const std::byte> bytes);
+
+  // A band's values, into an array of doubles for the whole grid that starts at `offset`.
+  void write_band(std::int64_t offset, std::int64_t grid_nx, const Box& band, std::span<const double> values);
 
   // Lets the disk work on what has been written so far, while the next part is made ready.
   void start_write_back();
@@ -33,11 +36,15 @@ class SharedFile {
   void finish(const std::filesystem::path& keep_as = {});
 
  private:
+  void open(int flags);
+  void drop_from_cache();
+
   World& world_;
   std::filesystem::path path_;
   std::filesystem::path temporary_;
   Descriptor file_;
   int fault_ = 0;
+  bool shares_pages_ = false;
   bool is_finished_ = false;
 };
 

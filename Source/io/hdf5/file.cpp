@@ -70,20 +70,23 @@ std::optional<std::array<hsize_t, 2>> File::open_field(std::size_t field) {
   return shape;
 }
 
-void File::create_fields(std::int64_t nx, std::int64_t ny) {
+std::array<std::int64_t, field_count> File::create_fields(std::int64_t nx, std::int64_t ny) {
   const std::array shape = {static_cast<hsize_t>(ny), static_cast<hsize_t>(nx)};
   const Handle space = H5Screate_simple(2, shape.data(), nullptr);
   const Handle creation = H5Pcreate(H5P_DATASET_CREATE);
   H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
   H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
   H5Pset_obj_track_times(creation, false);
+  std::array<std::int64_t, field_count> offsets{};
   for (std::size_t f = 0; f < fields_.size(); ++f) {
-    fields_[f] =
-        checked(H5Dcreate2(file_, field_names[f], H5T_IEEE_F64LE, space, H5P_DEFAULT, creation, H5P_DEFAULT));
+    fields_[f] = checked(
+        H5Dcreate2(file_, field_names[f], H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, creation, H5P_DEFAULT));
+    offsets[f] = checked(static_cast<std::int64_t>(H5Dget_offset(fields_[f])));
   }
+  return offsets;
 }
 
-void File::transfer(const Box& band, const Fields& fields, Mode mode) {
+void File::read(const Box& band, const Fields& fields) {
   const std::array start = {static_cast<hsize_t>(band.y), static_cast<hsize_t>(band.x)};
   const std::array count = {static_cast<hsize_t>(band.ny), static_cast<hsize_t>(band.nx)};
   const Handle in_memory = H5Screate_simple(2, count.data(), nullptr);
@@ -92,14 +95,9 @@ void File::transfer(const Box& band, const Fields& fields, Mode mode) {
     checked(band.ny == 0
                 ? H5Sselect_none(in_file)
                 : H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
-    checked(mode == Mode::read
-                ? H5Dread(fields_[f], H5T_NATIVE_DOUBLE, in_memory, in_file, transfer_, fields[f].data())
-                : H5Dwrite(fields_[f], H5T_NATIVE_DOUBLE, in_memory, in_file, transfer_, fields[f].data()));
+    checked(H5Dread(fields_[f], H5T_NATIVE_DOUBLE, in_memory, in_file, transfer_, fields[f].data()));
   }
 }
-
-void File::read(const Box& band, const Fields& fields) { transfer(band, fields, Mode::read); }
-void File::write(const Box& band, const Fields& fields) { transfer(band, fields, Mode::create); }
 
 bool File::has_attribute(const char* name) { return checked(H5Aexists(file_, name)) > 0; }
 

@@ -44,10 +44,10 @@ class File {
 
   // Gives the shape as (ny, nx), or nothing if the field is not a two-dimensional array of numbers.
   std::optional<std::array<hsize_t, 2>> open_field(std::size_t field);
-  void create_fields(std::int64_t nx, std::int64_t ny);
+  // Gives where each field's values start in the file. They are left for the caller to write.
+  std::array<std::int64_t, field_count> create_fields(std::int64_t nx, std::int64_t ny);
 
   void read(const Box& band, const Fields& fields);
-  void write(const Box& band, const Fields& fields);
 
   // For double, std::int64_t and std::string. Gives nothing unless the attribute is one such value.
   template <class T>
@@ -61,7 +61,6 @@ class File {
  private:
   template <class Status>
   Status checked(Status status);
-  void transfer(const Box& band, const Fields& fields, Mode mode);
 
   std::string fault_;
   Handle transfer_;

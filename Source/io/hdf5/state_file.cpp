@@ -181,19 +181,27 @@ Survey save_state(const fs::path& path, const State& state, const std::string& o
                   const fs::path& keep_as) {
   World& world = state.world;
   const Parameters& parameters = state.parameters;
+  // HDF5 lays the file out and writes its header on one rank, and each rank writes its own cells straight
+  // into it. Unlike MPI-IO this keeps no rank waiting for another, and cannot hang on a failed write.
   SharedFile shared(world, path);
-  File file(world, shared.temporary(), File::Mode::create);
+  World alone;
+  std::optional<File> file;
   const auto check_fault = [&] {
-    if (!file.fault().empty()) throw failure("cannot write {}: {}", path.string(), file.fault());
+    if (!file->fault().empty()) throw failure("cannot write {}: {}", path.string(), file->fault());
   };
-  world.together(check_fault);
-  constexpr std::int64_t room_for_header = 8192;
-  shared.reserve(parameters.nx * parameters.ny * field_count * 8 + room_for_header);
+  std::array<std::int64_t, field_count> offsets{};
+  world.on_root([&] {
+    offsets = file.emplace(alone, shared.temporary(), File::Mode::create)
+                  .create_fields(parameters.nx, parameters.ny);
+    check_fault();
+  });
+  for (std::int64_t& offset : offsets) offset = static_cast<std::int64_t>(world.sum_modular(offset));
+  shared.reserve(*std::max_element(offsets.begin(), offsets.end()) + 8 * parameters.nx * parameters.ny);
 
-  file.create_fields(parameters.nx, parameters.ny);
   Survey cells;
   read_bands(state, [&](const Box& band, const Fields& fields) {
-    file.write(band, fields);
+    for (std::size_t f = 0; f < field_count; ++f)
+      shared.write_band(offsets[f], parameters.nx, band, fields[f]);
     shared.start_write_back();
     cells.add(band, fields, parameters.nx);
   });
@@ -213,11 +221,13 @@ Survey save_state(const fs::path& path, const State& state, const std::string& o
                 .math = name(variant.math),
                 .origin = origin,
                 .checksum = hash_text(cells.hash)};
-  file.set_attribute("format_version", std::int64_t{state_format_version});
-  header.for_each([&](const char* name, const auto& value) { file.set_attribute(name, value); });
-  file.set_attribute("header_checksum", header.digest());
-  file.close();
-  world.together(check_fault);
+  world.on_root([&] {
+    file->set_attribute("format_version", std::int64_t{state_format_version});
+    header.for_each([&](const char* name, const auto& value) { file->set_attribute(name, value); });
+    file->set_attribute("header_checksum", header.digest());
+    file->close();
+    check_fault();
+  });
   shared.finish(keep_as);
   return cells;
 }
