@@ -32,7 +32,8 @@ Flow transposed(const Flow& flow) {
 Flow upside_down(const Flow& flow) { return transposed(mirrored(transposed(flow))); }
 
 Parameters with_sides(Parameters p, Boundary left, Boundary right, Boundary down, Boundary up) {
-  std::tie(p.boundary_left, p.boundary_right, p.boundary_down, p.boundary_up) = std::tuple(left, right, down, up);
+  std::tie(p.boundary_left, p.boundary_right, p.boundary_down, p.boundary_up) =
+      std::tuple(left, right, down, up);
   return p;
 }
 
