@@ -31,4 +31,5 @@ dependencies:
   - pytest
   - h5py
   - numpy
+  - pillow
   - jsonschema

@@ -88,16 +88,19 @@ def test_a_chain_ends_on_the_hash_of_an_unbroken_run(cluster):
     need("hdf5")
     deck = "problem=waves\nnx=250\nny=250\nnstepmax={}\n"
     Path("deck.nml").write_text(deck.format(10**9))
-    time_limit = '[ "${SLURM_RESTART_COUNT:-0}" != 0 ] || export HYDROC_MAXTIME=3'
-    command = [LONG_RUN, profile(nodes=2, launcher=SRUN, setup=time_limit), "deck.nml"]
+    # A time limit is in whole minutes, but the end can be moved to the second.
+    end_soon = 'scontrol update JobId="$SLURM_JOB_ID" EndTime=now+8'
+    hurried = hydro_but("run", f"[[ $SLURM_PROCID != 0 || -e Continue.h5 ]] || {end_soon}")
+    command = [LONG_RUN, profile(hydro=hurried, nodes=2, launcher=SRUN), "deck.nml"]
     job = re.search(r"as job (\d+)", cluster.run(*command).stdout)[1]
     assert "already in the queue" in cluster.run(*command, status=2).stderr
 
     def start_again():
         cluster.wait_until(lambda: cluster.jobs() == {"hydro-site-chain": "PENDING"})
-        cluster.run("scontrol", "update", f"JobId={job}", "StartTime=now")
+        cluster.run("scontrol", "update", f"JobId={job}", "StartTime=now", "TimeLimit=10")
 
     cluster.wait_until(log_has("Requeueing"))
+    assert "Slurm" in results("deck-run")["run"]["reason"]
     lines = Path("deck-run/chain.log").read_text().count("--> step=")
     start_again()
     cluster.wait_until(log_has("--> step=", lines + 1))
