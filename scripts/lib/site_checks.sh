@@ -67,5 +67,8 @@ check_site() {
     [[ ! $complaint ]] || fault "${complaint%% *}" "${complaint#* }"
   fi
   [[ ! $is_local ]] || return 0
-  for job in "$@"; do check_request "$job" && check_time "$job" || break; done
+  for job in "$@"; do
+    check_request "$job" || break
+    check_time "$job" || break
+  done
 }

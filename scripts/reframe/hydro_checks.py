@@ -1,5 +1,6 @@
 """ReFrame checks of an installed hydro: its physics, and then its verified speed. See docs/clusters.md."""
 
+# ruff: noqa: ANN101
 # mypy: allow-subclassing-any, allow-untyped-decorators
 
 import json
@@ -49,11 +50,11 @@ class HydroCheck(rfm.RunOnlyRegressionTest):
         self.executable_opts += ["--json", "result.json"]
         self.keep_files = ["result.json"]
 
-    def result(self) -> Any:
-        return json.loads(Path(self.stagedir, "result.json").read_text())
+    def result(self) -> dict[str, Any]:
+        return dict(json.loads(Path(self.stagedir, "result.json").read_text()))
 
     @sanity_function
-    def is_verified(self) -> Any:
+    def is_verified(self) -> object:
         errors = sn.evaluate(sn.extractall("hydro: error:.*", self.stderr))
         if errors or not Path(self.stagedir, "result.json").exists():
             raise SanityError(errors[0] if errors else "hydro wrote no result")
@@ -92,5 +93,5 @@ class HydroBench(HydroCheck):
             self.reference = {"*": {"speed": (self.least_speed, 0, None, "MC/s")}}
 
     @performance_function("MC/s")
-    def speed(self) -> Any:
-        return self.result()["mcells_per_s"]
+    def speed(self) -> float:
+        return float(self.result()["mcells_per_s"])

@@ -35,8 +35,8 @@ def test_a_profile_as_people_type_it_reads_as_the_clean_one():
     clean = planned_jobs(path)
     assert "--comment=x y" in clean["site-bench"]
     path.write_bytes(
-        b"\xef\xbb\xbfBackend=CUDA\r\n\r\n# ours\r\n\tPARTITION\t= 'a' # note\r\naccount =\r\nnodes = # later\r\n"
-        b"gpus_per_node=2  # two\r\nsbatch_options = \"--comment='x y'\""
+        b"\xef\xbb\xbfBackend=CUDA\r\n\r\n# ours\r\n\tPARTITION\t= 'a' # note\r\naccount =\r\n"
+        b"nodes = # later\r\ngpus_per_node=2  # two\r\nsbatch_options = \"--comment='x y'\""
     )
     assert planned_jobs(path) == clean
 

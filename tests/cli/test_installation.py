@@ -62,7 +62,8 @@ def test_the_makefile_rebuilds_only_what_it_must():
     shutil.copy(ROOT / "Makefile", folder)
     (folder / "a.cpp").write_text("int main() { return MARK; }\n")
     (folder / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.22)\nproject(Small CXX)\nset_property(GLOBAL PROPERTY TARGET_MESSAGES OFF)\n"
+        "cmake_minimum_required(VERSION 3.22)\nproject(Small CXX)\n"
+        "set_property(GLOBAL PROPERTY TARGET_MESSAGES OFF)\n"
         "add_executable(hydro a.cpp)\ninstall(TARGETS hydro)\nfile(WRITE ${PROJECT_BINARY_DIR}/summary)\n"
         "file(WRITE ${PROJECT_BINARY_DIR}/binary-name hydro-${HYDRO_MPI})\n"
     )
@@ -105,7 +106,9 @@ def options_in_help():
 
 def test_an_installation_runs_its_decks_and_scripts(prefix):
     execute(prefix / "bin/hydro", "-i", prefix / "share/hydro/Input/sod.nml", "--dry-run")
-    plan = execute(prefix / "bin/hydro-campaign", "-n", prefix / "share/hydro/scripts/profiles/cpu.conf").stdout
+    plan = execute(
+        prefix / "bin/hydro-campaign", "-n", prefix / "share/hydro/scripts/profiles/cpu.conf"
+    ).stdout
     assert "hydro-cpu-bench" in plan and "hydro-cpu-build" not in plan
 
 
@@ -156,8 +159,12 @@ def test_the_tarball_needs_nothing_of_a_node_but_a_shell(unpacked):
     if os.geteuid() != 0 or subprocess.run(["unshare", "--mount", "--net", "true"]).returncode != 0:
         pytest.skip("an empty root folder needs the right to make namespaces")
     for tool in ("/bin/sh", "/usr/bin/env", "/usr/bin/readlink"):
-        execute("cp", "--parents", "--dereference", tool, *re.findall(r"/\S+", execute("ldd", tool).stdout), ".")
+        execute(
+            "cp", "--parents", "--dereference", tool, *re.findall(r"/\S+", execute("ldd", tool).stdout), "."
+        )
     shutil.copytree(unpacked, "opt", symlinks=True)
     inside = 'mkdir proc sys && mount -t proc proc proc && mount --bind /sys sys && exec chroot . "$@"'
     command = ["unshare", "--mount", "--net", "sh", "-c", inside, "-", "/opt/bin/hydro", *QUICK_BENCH]
-    assert json.loads(execute(*command, env={"PATH": os.environ["PATH"] + ":/usr/sbin:/usr/bin"}).stdout)["verified"]
+    assert json.loads(execute(*command, env={"PATH": os.environ["PATH"] + ":/usr/sbin:/usr/bin"}).stdout)[
+        "verified"
+    ]

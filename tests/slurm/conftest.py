@@ -22,7 +22,9 @@ class Cluster:
 
     def jobs(self, states="all"):
         """The name and state of each job that ran in this test's folder."""
-        lines = self.run("squeue", "--noheader", f"--states={states}", "--format=%j|%T|%Z").stdout.splitlines()
+        lines = self.run(
+            "squeue", "--noheader", f"--states={states}", "--format=%j|%T|%Z"
+        ).stdout.splitlines()
         rows = [line.split("|") for line in lines]
         return {name: state for name, state, folder in rows if Path(folder).is_relative_to(Path.cwd())}
 
@@ -43,7 +45,10 @@ def private_cluster():
     need("mpi")
     if not all(shutil.which(tool, path="/usr/sbin") for tool in ("slurmctld", "slurmd", "munged")):
         pytest.skip("Slurm is not installed: run `scripts/bootstrap test-slurm`")
-    if os.geteuid() != 0 or subprocess.run(["unshare", "--net", "--pid", "--fork", "--mount-proc", "true"]).returncode:
+    if (
+        os.geteuid() != 0
+        or subprocess.run(["unshare", "--net", "--pid", "--fork", "--mount-proc", "true"]).returncode
+    ):
         pytest.skip("a private Slurm cluster needs root, with the right to make namespaces")
     # A socket's path is limited to 108 bytes, which pytest's folders may exceed.
     with tempfile.TemporaryDirectory(prefix="slurm-", dir="/tmp") as folder:

@@ -42,13 +42,16 @@ def test_a_campaign_reports_what_ran_what_failed_and_what_was_never_run(cluster)
         assert text in page
 
 
-@pytest.mark.parametrize(("binding", "seen", "indices"), [("node", "0,1 0,1", [0, 1]), ("task", "0 1", [0, 0])])
+@pytest.mark.parametrize(
+    ("binding", "seen", "indices"), [("node", "0,1 0,1", [0, 1]), ("task", "0 1", [0, 0])]
+)
 def test_each_rank_gets_a_gpu_of_its_own(cluster, binding, seen, indices):
     need("hdf5")
     # What NVIDIA's runtime does with the variable that Slurm sets.
     runtime = script(
         "cuda-hydro",
-        'gpus=(${CUDA_VISIBLE_DEVICES//,/ })\n[[ $1 != run || ! $gpus ]] || echo "$CUDA_VISIBLE_DEVICES" > seen-$SLURM_PROCID\n'
+        'gpus=(${CUDA_VISIBLE_DEVICES//,/ })\n'
+        '[[ $1 != run || ! $gpus ]] || echo "$CUDA_VISIBLE_DEVICES" > seen-$SLURM_PROCID\n'
         f'STAND_IN_DEVICES=${{#gpus[@]}} STAND_IN_FIRST_UUID=${{gpus:-0}} exec "{program("cuda")[0]}" "$@"',
     )
     Path("deck.nml").write_text("nx=16\nny=8\nnstepmax=2\n")
@@ -100,7 +103,7 @@ def test_a_chain_ends_on_the_hash_of_an_unbroken_run(cluster):
         cluster.run("scontrol", "update", f"JobId={job}", "StartTime=now", "TimeLimit=10")
 
     cluster.wait_until(log_has("Requeueing"))
-    assert "Slurm" in results("deck-run")["run"]["reason"]
+    assert results("deck-run")["run"]["reason"] == "stopped by the time limit"
     lines = Path("deck-run/chain.log").read_text().count("--> step=")
     start_again()
     cluster.wait_until(log_has("--> step=", lines + 1))
@@ -151,7 +154,10 @@ def reframe(cluster, *variables, status):
 def test_reframe_accepts_a_partition_and_holds_it_to_a_threshold(cluster):
     quick = "bench_options=--size 250 --steps 4 --repeats 1 --no-roofline"
     cases = reframe(cluster, quick, "least_speed=1e-6", status=0)
-    assert {name: case["result"] for name, case in cases.items()} == {"HydroVerify": "pass", "HydroBench": "pass"}
+    assert {name: case["result"] for name, case in cases.items()} == {
+        "HydroVerify": "pass",
+        "HydroBench": "pass",
+    }
     (kept,) = Path("output").rglob("HydroBench*/result.json")
     (measured,) = cases["HydroBench"]["perfvalues"].values()
     assert measured[0] == json.loads(kept.read_text())["mcells_per_s"]
