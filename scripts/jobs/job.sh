@@ -74,6 +74,8 @@ launch() {
   if uses_srun; then
     launcher+=(--nodes=$(((ranks + per_node - 1) / per_node)) --ntasks="$ranks" --kill-on-bad-exit=1
       --ntasks-per-node=$((ranks < per_node ? ranks : per_node)) --cpus-per-task="$cpus")
+    # Not every Slurm confines a task to its CPUs.
+    export OMP_THREAD_LIMIT=$cpus
   else
     if ((ranks > 1)); then launcher+=(-n "$ranks"); else launcher=(); fi
     # Nothing confines these ranks, so hydro would share the whole node among them.

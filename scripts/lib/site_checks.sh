@@ -67,6 +67,7 @@ check_site() {
     [[ ! $complaint ]] || fault "${complaint%% *}" "${complaint#* }"
   fi
   [[ ! $is_local ]] || return 0
+  [[ $output${site[name]} != *\\* ]] || refuse "Slurm cannot write a log under a name with a backslash"
   for job in "$@"; do
     check_request "$job" || break
     check_time "$job" || break

@@ -119,8 +119,9 @@ start_job() {
     return
   fi
   make_request "$job"
-  command=(sbatch --parsable --job-name="$name" --chdir="$folder" --output="$job.log" --open-mode=append
-    --export=ALL "$requeue" ${dependency:+--dependency="$dependency" --kill-on-invalid-dep=yes}
+  # Slurm reads a % anywhere in the log's path as a pattern.
+  command=(sbatch --parsable --job-name="$name" --chdir="$folder" --output="${folder//%/%%}/$job.log"
+    --open-mode=append --export=ALL "$requeue" ${dependency:+--dependency="$dependency" --kill-on-invalid-dep=yes}
     "${request[@]}" "$folder/jobs/$job" "$@")
   if [[ $dry_run ]]; then
     print_command "${command[@]}"

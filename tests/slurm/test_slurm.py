@@ -36,6 +36,7 @@ def test_a_campaign_reports_what_ran_what_failed_and_what_was_never_run(cluster)
         **dict.fromkeys(["verify", "bench", "weak-2", "strong-2"], ["node1", "node2"]),
         **dict.fromkeys(["weak-1", "strong-1"], ["node1"]),
     }
+    assert {rank["threads"] for one in good.values() for rank in one["ranks"]} == {1}
     assert good["bench"]["ranks"][0]["driver"] in (folder / "good/bench.log").read_text()
     page = (folder / "report.html").read_text()
     for text in ("<svg", "good strong-2", "luck", "a wrong flux", "not run, because the build job failed"):
