@@ -82,9 +82,9 @@ def test_a_wrong_value_is_named_before_anything_is_submitted(values, message):
     script("cpu-only", "echo built by GNU, with cpu hdf5")
     script("tools/sbatch", '[[ $1 == --test-only ]] || touch "${0%/*}/submitted"')
     script("tools/sinfo", "echo infinite")
-    script("tools/module", 'echo "no $2"; exit 1')
     path = f"{Path('tools').absolute()}:{os.environ['PATH']}"
-    done = execute(CAMPAIGN, "-o", "out", profile("good"), profile(**values), status=2, env={"PATH": path})
+    env = {"PATH": path, "BASH_ENV": "", "BASH_FUNC_module%%": '() { echo "no $2"; return 1; }'}
+    done = execute(CAMPAIGN, "-o", "out", profile("good"), profile(**values), status=2, env=env)
     assert message in done.stderr
     assert not any(Path(name).exists() for name in ("out", "tools/submitted", "x"))
 
@@ -152,6 +152,15 @@ def test_a_local_long_run_goes_on_after_ctrl_c():
     last = results("deck-run")["run"]
     assert (last["timing"]["steps"], last["state_hash"]) == (5, result("-i", "deck.nml")["state_hash"])
     assert "this run has ended" in execute(*command, status=2).stderr
+
+
+def test_a_long_run_loads_a_state_from_where_it_was_started():
+    need("hdf5")
+    write_deck(3)
+    result("-i", "deck.nml", "--save", "start.h5")
+    write_deck(5)
+    execute(LONG_RUN, "--local", profile(), "deck.nml", "--", "--load", "start.h5")
+    assert results("deck-run")["run"]["timing"]["steps"] == 2
 
 
 def test_a_bad_deck_is_named_before_a_long_run_starts():
