@@ -110,7 +110,7 @@ int dry_run(Context& context) {
     console.item("device", fmt::format("none here: {}", error.what()));
   }
   console.item("variant", describe_variant(context.options.variant));
-  console.result("The deck is valid. Nothing was run.");
+  console.result("The deck is valid. Nothing was run or written.");
   return 0;
 }
 

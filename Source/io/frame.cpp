@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "io/shared_file.hpp"
+#include "io/whole_rows.hpp"
 #include "model/gas.hpp"
 
 namespace hydro {
@@ -60,9 +61,9 @@ void write_frame(const std::filesystem::path& path, const State& state) {
   }
 
   const Method method = method_of(parameters, Precision::float64);
-  read_bands(state, [&](const Box& band, const Fields& fields) {
+  read_whole_rows(state, [&](const Box& band, const Fields& fields) {
     const auto put = [&](std::int64_t array, std::span<const double> values) {
-      file.write_band(start_of(array) + 8, parameters.nx, band, values);
+      file.write_rows(start_of(array) + 8, band, values);
     };
     for (std::int64_t f = 0; f < field_count; ++f) put(f, fields[f]);
     const std::span<double> pressure = fields[0];

@@ -53,21 +53,11 @@ void SharedFile::write(std::int64_t offset, std::span<const std::byte> bytes) {
   }
 }
 
-void SharedFile::write_band(std::int64_t offset, std::int64_t grid_nx, const Box& band,
-                            std::span<const double> values) {
-  // Rows of the full width lie end to end in the file.
-  shares_pages_ = band.nx != grid_nx;
-  const std::int64_t rows = shares_pages_ ? 1 : band.ny;
-  for (std::int64_t j = 0; j < band.ny; j += rows) {
-    write(offset + 8 * ((band.y + j) * grid_nx + band.x),
-          std::as_bytes(values.subspan(j * band.nx, rows * band.nx)));
-  }
+void SharedFile::write_rows(std::int64_t offset, const Box& rows, std::span<const double> values) {
+  write(offset + 8 * rows.y * rows.nx, std::as_bytes(values));
 }
 
 void SharedFile::start_write_back() {
-  // Not while other ranks have yet to fill in their parts of the same pages, which would have to be read
-  // back.
-  if (shares_pages_) return;
   sync_file_range(file_, 0, 0, SYNC_FILE_RANGE_WRITE);
   drop_from_cache();
 }

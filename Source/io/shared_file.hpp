@@ -26,8 +26,8 @@ class SharedFile {
 
   void write(std::int64_t offset, std::span<const std::byte> bytes);
 
-  // A band's values, into an array of doubles for the whole grid that starts at `offset`.
-  void write_band(std::int64_t offset, std::int64_t grid_nx, const Box& band, std::span<const double> values);
+  // A band from `read_whole_rows`, into an array of doubles for the whole grid that starts at `offset`.
+  void write_rows(std::int64_t offset, const Box& rows, std::span<const double> values);
 
   // Lets the disk work on what has been written so far, while the next part is made ready.
   void start_write_back();
@@ -44,7 +44,6 @@ class SharedFile {
   std::filesystem::path temporary_;
   Descriptor file_;
   int fault_ = 0;
-  bool shares_pages_ = false;
   bool is_finished_ = false;
 };
 

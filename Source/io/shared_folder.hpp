@@ -6,10 +6,11 @@
 
 namespace hydro {
 
-// With several ranks, both checks also throw `bad_input` for a path that is too long for MPI-IO.
+// With several ranks, both checks also throw `bad_input` for a path that is too long for MPI-IO, which
+// could not read such a state file back.
 
-// Throws `failure` unless all ranks can write one and the same file at `path`. MPI-IO hangs where they
-// cannot, as on a disk that each node has to itself. Collective.
+// Throws `failure` unless all ranks can write one and the same file at `path`. They cannot on a disk
+// that each node has to itself. Collective.
 void check_shared_folder(World& world, const std::filesystem::path& path);
 
 // Throws `bad_input` unless all ranks find a file of the same size and start at `path`. MPI-IO can read

@@ -18,7 +18,9 @@ constexpr std::int64_t band_cells = 1 << 17;
 // Below this, waking the other threads costs more than it saves.
 constexpr std::size_t parallel_cells = 1 << 12;
 
-std::int64_t band_rows(const Box& box) { return std::clamp<std::int64_t>(band_cells / box.nx, 1, box.ny); }
+std::int64_t band_rows(std::int64_t nx, std::int64_t ny) {
+  return std::clamp<std::int64_t>(band_cells / nx, 1, ny);
+}
 
 enum class Transfer { read, write };
 
@@ -43,19 +45,25 @@ void transfer_bands(const State& state, Transfer transfer, const BandVisitor& vi
 
 }  // namespace
 
-std::int64_t band_values(const Box& box) { return field_count * band_rows(box) * box.nx; }
+std::int64_t band_values(const Box& box) { return field_count * band_rows(box.nx, box.ny) * box.nx; }
+
+Fields fields_in(std::span<double> values) {
+  const std::size_t cells = values.size() / field_count;
+  Fields fields;
+  for (std::size_t f = 0; f < fields.size(); ++f) fields[f] = values.subspan(f * cells, cells);
+  return fields;
+}
 
 void for_each_band(World& world, const Box& box, const BandVisitor& visit) {
-  const std::int64_t rows = band_rows(box);
+  // By the widest block, so that ranks side by side have the same bands.
+  const std::int64_t rows =
+      band_rows(static_cast<std::int64_t>(world.max_of(static_cast<double>(box.nx))), box.ny);
   const auto visits = static_cast<std::int64_t>(world.max_of(static_cast<double>(divide_up(box.ny, rows))));
   std::vector<double> values(static_cast<std::size_t>(band_values(box)));
   for (std::int64_t i = 0; i < visits; ++i) {
     const std::int64_t y = std::min(i * rows, box.ny);
     const Box band{box.x, box.y + y, box.nx, std::min(rows, box.ny - y)};
-    const auto cells = static_cast<std::size_t>(band.cells());
-    Fields fields;
-    for (std::size_t f = 0; f < fields.size(); ++f) fields[f] = {values.data() + f * cells, cells};
-    visit(band, fields);
+    visit(band, fields_in(std::span(values).first(field_count * band.cells())));
   }
 }
 

@@ -23,6 +23,9 @@ struct State {
 // `band` is a run of whole rows of a rank's block, in the coordinates of the whole grid.
 using BandVisitor = std::function<void(const Box& band, const Fields& fields)>;
 
+// The four equal parts of `values`.
+Fields fields_in(std::span<double> values);
+
 // Goes through `box` in bands of a few megabytes, so that no third copy of the grid is needed. `fields` is
 // scratch space. Every rank makes equally many visits, some to empty bands, so a visit may make collective
 // calls. Collective.

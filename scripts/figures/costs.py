@@ -32,9 +32,14 @@ def output(runner: Runner) -> Table:
             ]
         )
 
-    writers = {"state file": (4, job), "state file, 2 ranks": (4, ["mpirun", "-n", 2, *job])}
-    frame = [*job, *keys(noutput=1)]
-    writers |= {"frame": (5, frame), "frame, 2 ranks": (5, ["mpirun", "-n", 2, *frame])}
+    writers: dict[str, tuple[int, Words]] = {}
+    for name, fields, alone in (("state file", 4, job), ("frame", 5, [*job, *keys(noutput=1)])):
+        writers[name] = (fields, alone)
+        for split in ("1x2", "2x1"):
+            writers[f"{name}, {split} ranks"] = (
+                fields,
+                ["mpirun", "-n", 2, *alone, "--decomposition", split],
+            )
     table = [[f"{size} × {size}", "seconds", "ratio"]]
     for name, (fields, words) in writers.items():
         found = runner.interleaved({"ours": partial(write, words), "dd": partial(dd, fields)})

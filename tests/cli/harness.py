@@ -70,7 +70,9 @@ def execute(*words, status=0, env=None, **options):
         env=environment(**(env or {})),
         **options,
     )
-    assert status is None or done.returncode == status, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+    assert (
+        status is None or done.returncode == status
+    ), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
     return done
 
 

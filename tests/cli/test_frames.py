@@ -30,7 +30,8 @@ def frame_steps(folder="."):
         (4, 100, "cpu", 3),
         (37, 22, "cuda", 4),
         (37, 22, "opencl", 1),
-        (700, 401, "cpu", 2),
+        (1025, 600, "cpu", 2),
+        (101, 71, "cpu", 6),
     ],
 )
 def test_vtk_and_h5py_read_the_same_bits(nx, ny, backend, ranks):

@@ -13,6 +13,7 @@
 #include "io/identity.hpp"
 #include "io/shared_file.hpp"
 #include "io/shared_folder.hpp"
+#include "io/whole_rows.hpp"
 
 namespace hydro {
 namespace {
@@ -181,8 +182,8 @@ Survey save_state(const fs::path& path, const State& state, const std::string& o
                   const fs::path& keep_as) {
   World& world = state.world;
   const Parameters& parameters = state.parameters;
-  // HDF5 lays the file out and writes its header on one rank, and each rank writes its own cells straight
-  // into it. Unlike MPI-IO this keeps no rank waiting for another, and cannot hang on a failed write.
+  // HDF5 lays the file out and writes its header on one rank, and each rank writes some rows straight
+  // into it. That is faster than MPI-IO, and cannot hang on a failed write.
   SharedFile shared(world, path);
   World alone;
   std::optional<File> file;
@@ -199,9 +200,8 @@ Survey save_state(const fs::path& path, const State& state, const std::string& o
   shared.reserve(*std::max_element(offsets.begin(), offsets.end()) + 8 * parameters.nx * parameters.ny);
 
   Survey cells;
-  read_bands(state, [&](const Box& band, const Fields& fields) {
-    for (std::size_t f = 0; f < field_count; ++f)
-      shared.write_band(offsets[f], parameters.nx, band, fields[f]);
+  read_whole_rows(state, [&](const Box& band, const Fields& fields) {
+    for (std::size_t f = 0; f < field_count; ++f) shared.write_rows(offsets[f], band, fields[f]);
     shared.start_write_back();
     cells.add(band, fields, parameters.nx);
   });
