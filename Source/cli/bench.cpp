@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "cli/command.hpp"
-#include "suite/reports.hpp"
+#include "simulation/signals.hpp"
 #include "suite/workload.hpp"
 
 namespace hydro {
@@ -100,6 +100,8 @@ class Series {
     for (const Parameters& work : all) attempt(rig, work, [&] { measure(rig, work); });
   }
 
+  [[nodiscard]] int signal() const { return results_.empty() ? 0 : results_.back().signal; }
+
   void finish() {
     write_report(context_, [&](const suite::Report& report) {
       arguments_.is_collection() ? report.write(results_) : report.write(results_.front());
@@ -168,9 +170,10 @@ int bench(Context& context, const BenchArguments& arguments) {
        arguments.all_devices ? every_device(context) : std::vector{context.options.request}) {
     if (arguments.all_devices) context.console.line("");
     series.measure(open_rig(context, cores, request));
+    if (series.signal() != 0) break;
   }
   series.finish();
-  return 0;
+  return exit_status_after(series.signal());
 }
 
 }  // namespace
@@ -180,9 +183,9 @@ Command bench_command(CLI::App& app, Options& options) {
   CLI::App* parser = app.add_subcommand("bench", "Time a fixed amount of work, and check every cell of it");
   const CLI::Validator is_size = number_within(ghost_depth, max_cells_a_side);
   parser->add_option("--size", arguments->size, "N by N cells. Default: a size that suits the device")
-      ->check(is_size);
+      ->transform(is_size);
   parser->add_option("--size-per-rank", arguments->size_per_rank, "N by N cells for each rank (weak scaling)")
-      ->check(is_size)
+      ->transform(is_size)
       ->excludes("--size");
   const auto set_sweep = [arguments, is_size](const std::vector<std::string>& words) {
     arguments->is_sweep = true;
@@ -208,12 +211,12 @@ Command bench_command(CLI::App& app, Options& options) {
   parser
       ->add_option("--steps", arguments->steps,
                    "Steps of each repeat. Default: 100, unless the size is chosen too")
-      ->check(number_within(1, 100'000));
+      ->transform(number_within(1, 100'000));
   parser->add_option("--repeats", arguments->repeats, "Timed repeats. Default: 5")
-      ->check(number_within(1, 100'000));
+      ->transform(number_within(1, 100'000));
   parser->add_option("--soak", arguments->soak_s, "Repeat for this long, to show throttling and rare errors")
       ->type_name("SECONDS")
-      ->check(number_within(0.001, 1e7))
+      ->transform(number_within(0.001, 1e7))
       ->excludes("--repeats", "--sweep");
   CLI::Option* all_devices =
       parser->add_flag("--all-devices", arguments->all_devices, "Each device in turn, or each of --backend");

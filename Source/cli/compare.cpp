@@ -44,7 +44,8 @@ void compare(const CompareArguments& arguments) {
   std::vector<fs::path> files(arguments.files.begin(), arguments.files.end());
   if (arguments.baseline) files.insert(files.begin(), *arguments.baseline);
   if (!arguments.html.empty()) check_page_destination(arguments.html, files);
-  const suite::Comparison comparison = suite::compare(suite::read_entries(files));
+  const suite::Comparison comparison =
+      suite::compare(suite::read_entries(files), arguments.baseline.has_value());
 
   std::vector<std::string> verdict;
   bool has_regressed = false;
@@ -85,7 +86,7 @@ Command compare_command(CLI::App& app) {
       ->add_option("--tolerance", arguments->tolerance_percent,
                    "How much slower than the baseline is allowed. Default: 5")
       ->type_name("PERCENT")
-      ->check(number_within(0, 100))
+      ->transform(number_within(0, 100))
       ->needs("--baseline");
   return {parser, [arguments](Context& context) {
             context.world.on_root([&] { compare(*arguments); });

@@ -24,7 +24,7 @@ Parameters tuning_work(const Platform& platform, const TuneArguments& arguments)
   Parameters work = suite::workload("waves", size, size, arguments.steps);
   if (arguments.steps == 0) {
     const double pairs =
-        suite::trial_rate(platform, work) * repeat_seconds / static_cast<double>(2 * size * size);
+        repeat_seconds / suite::pace_of(platform, work).step_s / static_cast<double>(2 * size * size);
     work.nstepmax = 2 * static_cast<std::int64_t>(std::clamp(pairs, 2.0, suite::standard_steps / 2.0));
   }
   return work;
@@ -58,11 +58,11 @@ Command tune_command(CLI::App& app, Options& options) {
   auto arguments = std::make_shared<TuneArguments>();
   CLI::App* parser = app.add_subcommand("tune", "Time the variants of a backend against each other");
   parser->add_option("--size", arguments->size, "N by N cells. Default: the size that bench would choose")
-      ->check(number_within(ghost_depth, max_cells_a_side));
+      ->transform(number_within(ghost_depth, max_cells_a_side));
   parser->add_option("--steps", arguments->steps, "Steps of each repeat. Default: about 0.2 seconds' worth")
-      ->check(number_within(1, 100'000));
+      ->transform(number_within(1, 100'000));
   parser->add_option("--repeats", arguments->repeats, "Timed repeats of each variant. Default: 3")
-      ->check(number_within(2, 1000));
+      ->transform(number_within(2, 1000));
   add_suite_options(*parser, options, false);
   return {parser, [arguments](Context& context) { return tune(context, *arguments); }};
 }

@@ -5,6 +5,7 @@
 
 #include "model/problems.hpp"
 #include "model/stopwatch.hpp"
+#include "simulation/signals.hpp"
 
 namespace hydro::suite {
 namespace {
@@ -66,6 +67,8 @@ Trial::Trial(Rig rig, const Parameters& work)
   // The solver comes first, so that a grid which does not fit is refused at once.
   rig_.platform.split = solver().decomposition().split();
   result_.record = solver().record({});
+  // Left to itself, the backend might choose another kernel for the small cases.
+  rig_.platform.variant = result_.record.variant;
   const Stopwatch checking;
   for (const Parameters& parameters : decomposition_cases(rig_.platform.split)) {
     result_.fault = Proof(rig_, parameters).run_and_check();
@@ -83,8 +86,9 @@ Solver& Trial::solver() { return solver_ ? *solver_ : solver_.emplace(rig_.platf
 void Trial::warm_up(double seconds) {
   if (result_.fault) return;
   solver().start();
-  for (std::int64_t steps = 2; seconds > 0 && !solver().is_finished(); steps = solver().clock().step) {
-    seconds -= 2 * solver().advance(steps).seconds;
+  // Each batch doubles the time spent.
+  for (double spent = 0; 2 * spent < seconds && !solver().is_finished();) {
+    spent += solver().advance(std::max<std::int64_t>(2, solver().clock().step)).seconds;
   }
 }
 
@@ -144,9 +148,12 @@ Measurement bench(const Rig& rig, const Parameters& work, int repeats, double so
   const Stopwatch stopwatch;
   double now = 0;
   double printed = 0;
-  while (!so_far.fault && (soak_s > 0 ? now < soak_s : std::ssize(so_far.rates) < repeats)) {
+  int signal = 0;
+  if (soak_s > 0) catch_stop_signals();
+  while (!so_far.fault && signal == 0 && (soak_s > 0 ? now < soak_s : std::ssize(so_far.rates) < repeats)) {
     trial.repeat(now);
     now = rig.world().max_of(stopwatch.seconds());
+    signal = static_cast<int>(rig.world().max_of(stop_signal()));
     const bool is_due = soak_s == 0 || now >= printed + 1 || console.verbosity() == Verbosity::verbose;
     if (so_far.fault || !is_due) continue;
     printed = now;
@@ -154,6 +161,12 @@ Measurement bench(const Rig& rig, const Parameters& work, int repeats, double so
   }
   Measurement result = trial.finish();
   result.soak_s = soak_s;
+  result.signal = signal;
+  if (signal != 0 && result.is_verified()) {
+    result.record.status = RunStatus::stopped;
+    result.record.reason = fmt::format("{} ended the soak after {:.0f} s", signal_name(signal), now);
+    console.item("stopped", result.record.reason);
+  }
   return result;
 }
 

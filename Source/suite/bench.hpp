@@ -28,6 +28,7 @@ struct Measurement {
   std::vector<double> rates;     // of the repeats, in MC/s
   std::vector<double> starts_s;  // when each began, counted from the first
   double soak_s = 0;
+  int signal = 0;    // that ended a soak early
   double error = 0;  // of an inexact variant against the CPU
   double check_s = 0;
   std::optional<Fault> fault;
@@ -35,7 +36,7 @@ struct Measurement {
   Energy energy;
   std::optional<Peaks> peaks;
 
-  [[nodiscard]] bool is_verified() const { return record.status == RunStatus::ok; }
+  [[nodiscard]] bool is_verified() const { return record.status != RunStatus::failed; }
 };
 
 // Times one workload again and again, and checks every cell each time. All calls are collective.

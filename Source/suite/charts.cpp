@@ -74,7 +74,9 @@ std::string picture(double width, double height, const std::string& body) {
   return fmt::format("<svg viewBox=\"0 0 {} {}\" role=\"img\">{}</svg>\n", width, height, body);
 }
 
-std::string tick_text(double value) { return fmt::format("{:.6g}", value); }
+std::string tick_text(double value) {
+  return value >= 1e6 ? fmt::format("{:.4g}M", value / 1e6) : fmt::format("{:.6g}", value);
+}
 
 std::string upright_grid(const Scale& x, double top, double bottom, std::string_view title, double middle) {
   std::string svg;
@@ -135,8 +137,8 @@ std::string legend_item(std::string_view style, std::string_view name) {
 }
 
 std::string bar_chart(const std::vector<Bar>& bars, std::string_view unit) {
-  constexpr double left = 400;
-  constexpr double right = 1000;
+  constexpr double left = 380;
+  constexpr double right = 1040;
   constexpr double pitch = 24;
   double most = 0;
   for (const Bar& bar : bars) most = std::max(most, bar.value + std::min(bar.error, bar.value));
@@ -145,14 +147,14 @@ std::string bar_chart(const std::vector<Bar>& bars, std::string_view unit) {
   std::string svg = upright_grid(x, 0, bottom, unit, (left + right) / 2);
   double y = 2 + pitch / 2;
   for (const Bar& bar : bars) {
-    svg += label("end ink", left - 10, y + 4, shortened(bar.name, 54));
+    svg += label("end ink", left - 10, y + 4, shortened(bar.name, 52));
     svg += rectangle(colour_style(bar.colour) + (bar.is_pale ? " pale" : ""), left, y - 8,
                      x(bar.value) - left, 16, bar.name);
     if (bar.error > 0) svg += line("whisker", x(bar.value - bar.error), y, x(bar.value + bar.error), y);
     svg += label("start ink", x(bar.value + bar.error) + 7, y + 4, bar.note);
     y += pitch;
   }
-  return picture(right + 200, bottom + 42, svg);
+  return picture(right + 260, bottom + 42, svg);
 }
 
 std::string line_chart(const std::vector<Curve>& curves, const PlotAxis& x, const PlotAxis& y) {

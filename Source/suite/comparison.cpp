@@ -31,6 +31,7 @@ std::vector<std::string> flags_of(const Entry& entry) {
   std::vector<std::string> flags;
   if (entry.has_failed()) return {entry.reason};
   if (entry.kind == "verify" || entry.status == "stopped") flags.push_back(entry.reason);
+  if (entry.is_edited) flags.emplace_back("edited: the score is not the median of its repeats");
   if (entry.is_throttling) flags.emplace_back("throttling");
   for (std::size_t i = 0; i < entry.ranks.size(); ++i) {
     const RankTime& rank = entry.ranks[i];
@@ -44,7 +45,8 @@ std::size_t most_similar(const std::vector<Entry>& entries, const std::vector<st
                          const Entry& entry) {
   const auto likeness = [&](std::size_t i) {
     const Entry& base = entries[i];
-    return std::tuple(base.work == entry.work, base.backend == entry.backend && base.device == entry.device,
+    if (base.work != entry.work) return std::tuple(false, false, false, false);
+    return std::tuple(true, base.backend == entry.backend && base.device == entry.device,
                       base.ranks.size() == entry.ranks.size(), base.name == entry.name);
   };
   return *std::max_element(bases.begin(), bases.end(),
@@ -93,7 +95,7 @@ void add_scalings(const std::vector<Entry>& entries, bool is_weak, std::vector<S
 
 }  // namespace
 
-Comparison compare(std::vector<Entry> entries) {
+Comparison compare(std::vector<Entry> entries, bool has_baseline) {
   Comparison comparison;
   std::vector<std::size_t> bases;
   for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -107,7 +109,7 @@ Comparison compare(std::vector<Entry> entries) {
       judgement.base = base;
       judge(entry, entries[base], judgement);
     }
-    if (is_in_base_file) bases.push_back(i);
+    if (is_in_base_file || (!has_baseline && !judgement.differences.empty())) bases.push_back(i);
   }
   add_scalings(entries, false, comparison.scalings);
   add_scalings(entries, true, comparison.scalings);
@@ -135,6 +137,8 @@ std::vector<std::string> regressions(const Comparison& comparison, double tolera
     } else if (!judgement.differences.empty()) {
       add(fmt::format("cannot be judged: it differs from the baseline in {}",
                       fmt::join(judgement.differences, ", ")));
+    } else if (entry.kind != "run" && !entry.is_verified) {
+      add("is not verified");
     } else if (entry.kind != "verify" && !entry.score) {
       add("has no score");
     } else if (judgement.ratio < 1 - tolerance) {

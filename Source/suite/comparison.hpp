@@ -37,8 +37,9 @@ struct Comparison {
   std::vector<Scaling> scalings;
 };
 
-// The first file with a score is the base. A later entry is set against the most similar one in it.
-Comparison compare(std::vector<Entry> entries);
+// An entry is set against the most similar one in the first file with a score. Unless that is a baseline, an
+// earlier entry of equal work in any other file serves too.
+Comparison compare(std::vector<Entry> entries, bool has_baseline);
 
 // With the first file as the baseline: each entry after it that failed, is not like any of the baseline's,
 // or is slower by more than `tolerance` (0.05 is 5%), in words. Throws `bad_input` if the baseline has no

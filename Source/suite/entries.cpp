@@ -122,10 +122,8 @@ void read_bench(const Document& bench, Entry& entry) {
   entry.starts_s = numbers(bench, "starts_s", 0);
   if (entry.rates.empty() || entry.rates.size() != entry.starts_s.size()) throw Damaged("rates");
   const Spread spread = spread_of(entry.rates);
-  if (std::abs(spread.median / entry.score->median - 1) > 1e-9) {
-    throw std::runtime_error("\"mcells_per_s\" is not the median of \"rates\"");
-  }
-  entry.score = spread;
+  entry.is_edited = std::abs(spread.median / entry.score->median - 1) > 1e-9;
+  if (!entry.is_edited) entry.score = spread;
   for (const Document& slow : require(bench, "slow_ranks", &Document::is_array)) {
     entry.ranks[count(slow, "rank", entry.ranks.size() - 1)].is_slow = true;
   }
@@ -163,7 +161,8 @@ Entry read_entry(const Document& result, const fs::path& path) {
   }
   if (entry.kind == "bench") {
     if (!entry.score && !entry.has_failed()) throw Damaged("mcells_per_s");
-    entry.work.steps = count(result["parameters"], "nstepmax", no_step_limit);
+    entry.work.steps = entry.has_failed() ? count(result["parameters"], "nstepmax", no_step_limit)
+                                          : count(result, "steps", no_step_limit);
     read_bench(member(result, "bench"), entry);
   }
   return entry;
@@ -175,6 +174,8 @@ Document read_document(const fs::path& path) {
   if (!not_a_plain_file && bytes > max_file_bytes) {
     throw bad_input("{} is over {} MiB, which no result is", path.string(), max_file_bytes >> 20U);
   }
+  if (not_a_plain_file == std::errc::is_a_directory)
+    throw bad_input("{} is a folder. Name the results in it", path.string());
   std::ifstream file(path, std::ios::binary);
   if (!file) throw bad_input("cannot read {}: {}", path.string(), std::strerror(errno));
   Document document = Document::parse(file);

@@ -53,6 +53,7 @@ struct Entry {
   std::optional<Spread> score;
   std::vector<double> rates;
   std::vector<double> starts_s;
+  bool is_edited = false;  // as when a promised figure is written into a baseline
   bool is_soak = false;
   bool is_throttling = false;
   std::optional<double> joules_per_mcell;

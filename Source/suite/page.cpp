@@ -23,7 +23,7 @@ constexpr const char* head = R"(<!DOCTYPE html>
 <title>Hydro benchmark results</title>
 <style>
 body { margin: 0; background: #f4f6f9; color: #1b2430; font: 14px/1.45 system-ui, sans-serif }
-main { max-width: 1320px; margin: auto; padding: 28px 20px }
+main { max-width: 1440px; margin: auto; padding: 28px 20px }
 h1 { margin: 0; font-size: 26px } h2 { margin: 0; font-size: 17px }
 h3 { margin: 0 0 4px; font-size: 12px; overflow-wrap: anywhere }
 p { margin: 3px 0 12px; color: #5a6676 } p.remark { color: #1b2430; font-weight: 600; margin: 3px 0 }
@@ -34,7 +34,8 @@ section { margin-top: 18px; padding: 18px 20px; background: #fff; border: 1px so
 table { width: 100%; border-collapse: collapse; font-size: 12px; font-variant-numeric: tabular-nums }
 th, td { padding: 5px 7px; text-align: left; vertical-align: top; border-bottom: 1px solid #e9edf2 }
 th { color: #5a6676; border-bottom: 2px solid #ccd3dd } td { max-width: 300px; overflow-wrap: break-word }
-.number { text-align: right; white-space: nowrap } .check { font-weight: 600; white-space: nowrap }
+.number { text-align: right; white-space: nowrap } .check { font-weight: 600 } .check, .difference { white-space: nowrap }
+.work { min-width: 185px }
 .verified .check { color: #14733f } .unverified .check { color: #946200 }
 .failed { background: #fdf0ef } .failed .check { color: #b3261e }
 svg { display: block; width: 100% } text { font-size: 12px; fill: #5a6676 } .ink { fill: #1b2430 }
@@ -60,10 +61,8 @@ std::string html_table(const Table& table, const std::vector<std::string>& row_s
   if (table.rows.empty()) return "";
   const auto cell = [&](const char* tag, std::size_t k, const std::string& text) {
     const Table::Column& column = table.columns[k];
-    const char* style = column.is_number            ? R"( class="number")"
-                        : column.heading == "check" ? R"( class="check")"
-                                                    : "";
-    return fmt::format("<{0}{1}>{2}</{0}>", tag, style, escape_html(text));
+    return fmt::format(R"(<{0} class="{1}">{2}</{0}>)", tag, column.is_number ? "number" : column.heading,
+                       escape_html(text));
   };
   std::string html = "<table><tr>";
   for (std::size_t k = 0; k < table.columns.size(); ++k) html += cell("th", k, table.columns[k].heading);
@@ -72,6 +71,12 @@ std::string html_table(const Table& table, const std::vector<std::string>& row_s
     for (std::size_t k = 0; k < table.columns.size(); ++k) html += cell("td", k, table.rows[i][k]);
   }
   return html + "</tr></table>";
+}
+
+std::set<std::string> hosts_of(const Entry& entry) {
+  std::set<std::string> hosts;
+  for (const RankTime& rank : entry.ranks) hosts.insert(rank.host);
+  return hosts;
 }
 
 class Page {
@@ -96,17 +101,17 @@ class Page {
   [[nodiscard]] std::string devices() const {
     std::vector<Bar> bars;
     for (const std::size_t i : scored_) {
-      const bool is_verified = entries_[i].is_verified;
-      const bool is_alike = comparison_.judgements[i].differences.empty();
-      const Work& work = entries_[i].work;
-      const std::string remark = !is_verified ? " (not verified)"
-                                 : is_alike   ? ""
-                                              : fmt::format(" ({}x{}, not alike)", work.nx, work.ny);
-      bars.push_back({name(i), rate_text(score(i).median) + remark, score(i).median,
-                      score(i).noise.value_or(0), colours_.at(device(i)), !is_verified});
+      const Entry& entry = entries_[i];
+      const std::size_t count = entry.backend == "cpu" ? hosts_of(entry).size() : entry.ranks.size();
+      const double rate = score(i).median / static_cast<double>(count);
+      const std::string note = fmt::format(
+          "{} on {}x{}{}{}{}", rate_text(rate), entry.work.nx, entry.work.ny, variant_text(entry.work),
+          count > 1 ? fmt::format(", each of {}", count) : "", entry.is_verified ? "" : ", not verified");
+      bars.push_back({name(i), note, rate, score(i).noise.value_or(0) / static_cast<double>(count),
+                      colours_.at(device(i)), !entry.is_verified});
     }
     std::stable_sort(bars.begin(), bars.end(), [](const Bar& a, const Bar& b) { return a.value > b.value; });
-    return bars.empty() ? "" : bar_chart(bars, "MC/s") + device_legend();
+    return bars.empty() ? "" : bar_chart(bars, "MC/s for each device") + device_legend();
   }
 
   [[nodiscard]] std::string sizes() const {
@@ -115,16 +120,22 @@ class Page {
       const Work& work = entries_[i].work;
       const std::string ranks =
           entries_[i].ranks.size() > 1 ? fmt::format(", {} ranks", entries_[i].ranks.size()) : "";
-      const std::string title = fmt::format("{}{}, {}{}", device(i), ranks, work.problem, variant_text(work));
+      const std::string title = fmt::format("{}, {}{}{}", device(i), work.problem, variant_text(work), ranks);
+      series[title].colour = colours_.at(device(i));
       series[title].points.push_back(
           {std::sqrt(work.cells()), score(i).median, score(i).noise.value_or(0), hint(i)});
     }
+    // Lone points would only crowd a plot that has curves.
+    const auto is_lone = [](const auto& one) { return one.second.points.size() == 1; };
+    if (!std::all_of(series.begin(), series.end(), is_lone)) std::erase_if(series, is_lone);
     std::vector<Curve> curves;
+    std::set<std::size_t> taken;
     for (auto& [title, curve] : series) {
       std::stable_sort(curve.points.begin(), curve.points.end(),
                        [](const auto& a, const auto& b) { return a.x < b.x; });
-      if (curve.points.front().x < curve.points.back().x)
-        curves.push_back({title, curve.points, curves.size()});
+      const bool is_first = taken.insert(curve.colour).second;
+      curves.push_back(
+          {title, curve.points, is_first ? curve.colour : colours_.size() + curves.size() - taken.size()});
     }
     return curves.empty() ? "" : line_chart(curves, {"cells a side", 2}, {"MC/s", 10});
   }
@@ -230,8 +241,7 @@ class Page {
   [[nodiscard]] std::string provenance() const {
     Table table{{{"#", true}, {"hosts"}, {"state hash"}, {"date, build and driver"}}, {}};
     for (std::size_t i = 0; i < entries_.size(); ++i) {
-      std::set<std::string> hosts;
-      for (const RankTime& rank : entries_[i].ranks) hosts.insert(rank.host);
+      const std::set<std::string> hosts = hosts_of(entries_[i]);
       if (hosts.empty()) continue;
       table.rows.push_back({std::to_string(i + 1), fmt::format("{}", fmt::join(hosts, ", ")),
                             entries_[i].state_hash, entries_[i].provenance});
@@ -285,7 +295,8 @@ std::string html_page(const Comparison& comparison, const std::vector<std::strin
                   "A verified score is the median of repeats in which every cell was checked. The noise is "
                   "its 95% confidence interval.",
                   page.results());
-  html += section("Devices against each other", "The thin lines show the noise.", page.devices());
+  html += section("Devices against each other",
+                  "A device is a GPU, or the CPUs of a node. The thin lines show the noise.", page.devices());
   html += "<div class=\"pair\">";
   html += section("Rate against size", "A small grid stays in a CPU's caches, and leaves a GPU partly idle.",
                   page.sizes());

@@ -15,7 +15,7 @@ Json checked_json(const RunRecord& record, const char* kind, const std::string& 
   Json json = result_json(record, report.command);
   json["kind"] = kind;
   json["label"] = label;
-  json["verified"] = record.status == RunStatus::ok;
+  json["verified"] = record.status != RunStatus::failed;
   return json;
 }
 

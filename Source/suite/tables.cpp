@@ -131,7 +131,7 @@ Table results_table(const Comparison& comparison) {
   });
   add_column(table, "ratio", true, [&](auto i) {
     const Judgement& judgement = judgements[i];
-    return judgement.base ? fmt::format("{:.3f} of #{}", judgement.ratio, *judgement.base + 1) : "";
+    return judgement.base ? fmt::format("{:#.4g} of #{}", judgement.ratio, *judgement.base + 1) : "";
   });
   add_column(table, "difference", false, [&](auto i) { return difference_text(judgements[i]); });
   add_column(table, "roofline", true,

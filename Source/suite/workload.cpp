@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/problems.hpp"
+#include "model/stopwatch.hpp"
 #include "model/storage.hpp"
 
 namespace hydro::suite {
@@ -10,8 +11,8 @@ namespace {
 
 constexpr double trial_seconds = 0.05;
 
-// Five of these, with their checks and the warm-up, end within 30 seconds.
-constexpr double longest_repeat_seconds = 4;
+// Five of these, with the trial, the warm-up and the roofline, end within about 30 seconds.
+constexpr double longest_repeat_seconds = 4.5;
 
 // The standard workloads, each some four times the one before, so that noise seldom changes the choice.
 // Reading a GPU's cells back costs as much as some hundred of its steps, so the large ones take more steps.
@@ -27,8 +28,10 @@ std::vector<Parameters> standard_workloads(const std::string& problem, std::int6
   return all;
 }
 
-double cell_updates(const Parameters& work) {
-  return static_cast<double>(work.nx * work.ny) * static_cast<double>(work.nstepmax);
+// The check costs about half as much as the start.
+double repeat_seconds(const Parameters& work, const Pace& pace) {
+  return static_cast<double>(work.nx * work.ny) *
+         (static_cast<double>(work.nstepmax) * pace.step_s + 1.5 * pace.start_s);
 }
 
 // The other half of the memory is left to the runtime and the reference.
@@ -54,17 +57,19 @@ Parameters workload(const std::string& problem, std::int64_t nx, std::int64_t ny
   return work;
 }
 
-double trial_rate(const Platform& platform, const Parameters& parameters) {
+Pace pace_of(const Platform& platform, const Parameters& parameters) {
   Parameters endless = parameters;
   endless.nstepmax = no_step_limit;
   Solver solver(platform, endless);
+  const Stopwatch stopwatch;
   solver.start();
+  const double start_s = platform.world->max_of(stopwatch.seconds());
   solver.advance(2);
   Batch batch = solver.advance(2);
   while (batch.seconds < trial_seconds && batch.steps < 1024 && !solver.is_finished()) {
     batch = solver.advance(4 * batch.steps);
   }
-  return batch.cell_updates / batch.seconds;
+  return {batch.seconds / batch.cell_updates, start_s / static_cast<double>(parameters.nx * parameters.ny)};
 }
 
 Parameters choose_workload(const Platform& platform, const std::string& problem, std::int64_t steps) {
@@ -79,9 +84,9 @@ Parameters choose_workload(const Platform& platform, const std::string& problem,
   // A small grid underrates a GPU and overrates a CPU, so each choice is tried at its own size.
   std::size_t rung = 0;
   for (bool is_settled = false; !is_settled;) {
-    const double affordable = trial_rate(platform, ladder[rung]) * longest_repeat_seconds;
+    const Pace pace = pace_of(platform, ladder[rung]);
     std::size_t best = 0;
-    while (best + 1 < ladder.size() && cell_updates(ladder[best + 1]) <= affordable &&
+    while (best + 1 < ladder.size() && repeat_seconds(ladder[best + 1], pace) <= longest_repeat_seconds &&
            fits(platform, ladder[best + 1])) {
       ++best;
     }

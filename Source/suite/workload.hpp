@@ -21,8 +21,14 @@ Parameters workload(const std::string& problem, std::int64_t nx, std::int64_t ny
 // number is chosen as well. Collective.
 Parameters choose_workload(const Platform& platform, const std::string& problem, std::int64_t steps);
 
-// Roughly how many cell updates a second the platform makes on this grid. Collective.
-double trial_rate(const Platform& platform, const Parameters& parameters);
+// Roughly what a platform needs for a cell of some grid.
+struct Pace {
+  double step_s = 0;
+  double start_s = 0;  // to set it, which takes the host and a trip to the device and back
+};
+
+// Collective.
+Pace pace_of(const Platform& platform, const Parameters& parameters);
 
 // 250, 500, 1000 and so on, ending with `largest`.
 std::vector<std::int64_t> sizes_up_to(std::int64_t largest);
