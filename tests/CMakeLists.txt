@@ -15,6 +15,7 @@ else()
                                   COMMAND ${CMAKE_COMMAND} -E false)
 endif()
 
+add_subdirectory(faulty)
 if(with_CUDA)
   add_subdirectory(cuda_stand_in)
 endif()

@@ -1,0 +1,30 @@
+"""What the tests of verify, bench, tune and compare share."""
+
+import json
+import os
+
+import jsonschema
+import pytest
+from harness import BUILD, ROOT, execute, launcher
+
+FOLDER = BUILD / "tests" / "faulty"
+SCHEMA = json.loads((ROOT / "docs" / "result.schema.json").read_text())
+VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
+SHORT = ("--steps", 8, "--repeats", 2, "--no-roofline")
+
+
+def conforming(result):
+    VALIDATOR.validate(result)
+    return result
+
+
+def faulty(command, *words, ranks=1, status=1, backend=("--backend", "opencl"), **fault):
+    """Gives the result and the text of `hydro-faulty`. tests/faulty/runtimes.cpp lists the faults."""
+    if not (FOLDER / "hydro-faulty").exists():
+        pytest.skip("hydro-faulty is not built: run `make test`")
+    env = {"FAULT" if key == "fault" else f"FAULT_{key.upper()}": str(value) for key, value in fault.items()}
+    env["OMP_NUM_THREADS"] = "1"
+    env["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, [str(FOLDER), os.environ.get("LD_LIBRARY_PATH")]))
+    program = [*launcher(ranks), FOLDER / "hydro-faulty", command, *backend]
+    done = execute(*program, *words, "--json", "-", status=status, env=env)
+    return conforming(json.loads(done.stdout)), done.stderr
