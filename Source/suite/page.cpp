@@ -35,7 +35,7 @@ table { width: 100%; border-collapse: collapse; font-size: 12px; font-variant-nu
 th, td { padding: 5px 7px; text-align: left; vertical-align: top; border-bottom: 1px solid #e9edf2 }
 th { color: #5a6676; border-bottom: 2px solid #ccd3dd } td { max-width: 300px; overflow-wrap: break-word }
 .number { text-align: right; white-space: nowrap } .check { font-weight: 600 } .check, .difference { white-space: nowrap }
-.work { min-width: 185px }
+.work, .notes { min-width: 185px }
 .verified .check { color: #14733f } .unverified .check { color: #946200 }
 .failed { background: #fdf0ef } .failed .check { color: #b3261e }
 svg { display: block; width: 100% } text { font-size: 12px; fill: #5a6676 } .ink { fill: #1b2430 }

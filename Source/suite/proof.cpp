@@ -30,7 +30,7 @@ std::string hash_of(Snapshot& snapshot) {
 }  // namespace
 
 double tolerance_of(const Variant& variant) {
-  return variant.is_exact() ? 0 : variant.precision == Precision::float32 ? 1e-4 : 1e-5;
+  return variant.is_exact() ? 0 : variant.precision == Precision::float32 ? 1e-4 : 1e-9;
 }
 
 // What all ranks found, and the one that is most likely at fault.

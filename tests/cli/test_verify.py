@@ -44,8 +44,7 @@ def test_inexact_variants_are_within_their_tolerance(variant):
 def test_a_wrong_flux_fails_the_exact_solutions_and_not_only_the_comparison_with_the_cpu():
     found, text = faulty("verify", fault="flux")
     assert (found["status"], found["verified"]) == ("failed", False)
-    assert {"Noh's shock", "same bits: periodic"} <= failed(found)
-    assert any(name.startswith("Toro") for name in failed(found))
+    assert {"Toro 1 along x", "Toro 3 along y", "same bits: periodic"} <= failed(found)
     assert "FAILED" in text and "Verified" not in text
 
 

@@ -31,6 +31,7 @@ real operator/(real a, real b) { return costing(1, a.value / b.value); }
 real square_root(real x) { return costing(1, std::sqrt(x.value)); }
 real splat(double x) { return {x}; }
 real inverse_root(real x) { return splat(1) / square_root(x); }
+real refine_inverse_root(real x, real /*estimate*/) { return inverse_root(x); }
 real mul_add(real a, real b, real c) { return a * b + c; }
 real neg_mul_add(real a, real b, real c) { return c - a * b; }
 real lesser(real a, real b) { return std::min(a, b); }
@@ -38,7 +39,6 @@ real greater(real a, real b) { return std::max(a, b); }
 real magnitude(real x) { return {std::abs(x.value)}; }
 real choose(mask condition, real yes, real no) { return condition ? yes : no; }
 mask both(mask a, mask b) { return a && b; }
-mask but_not(mask a, mask b) { return a && !b; }
 bool any_lane(mask m) { return m; }
 bool rarely(bool condition) { return condition; }
 
