@@ -141,7 +141,8 @@ def test_a_local_long_run_goes_on_after_ctrl_c():
     write_deck(10**9)
     command = [LONG_RUN, "--local", profile(), "deck.nml"]
     options = {"env": environment(), "stdout": subprocess.PIPE, "text": True, "start_new_session": True}
-    with subprocess.Popen(command, **options) as running:
+    # Tests that were started in the background inherit an ignored SIGINT, which a shell cannot trap.
+    with subprocess.Popen(["env", "--default-signal=INT", *command], **options) as running:
         assert any("--> step=" in line for line in running.stdout)
         os.killpg(running.pid, signal.SIGINT)
         running.communicate(timeout=60)
