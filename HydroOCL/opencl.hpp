@@ -10,6 +10,9 @@
 
 namespace hydro::opencl {
 
+constexpr cl_uint nvidia_vendor_id = 0x10DE;
+constexpr cl_uint intel_vendor_id = 0x8086;
+
 // The prelude, the physics and the kernels, joined by the build.
 extern const char* const kernel_source;
 

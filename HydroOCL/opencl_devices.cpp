@@ -8,8 +8,6 @@
 namespace hydro::opencl {
 namespace {
 
-constexpr cl_uint nvidia_vendor_id = 0x10DE;
-
 // Queries of extensions, by number since older headers lack their names.
 constexpr cl_device_info uuid_query = 0x106A;          // cl_khr_device_uuid
 constexpr cl_device_info pci_query = 0x410F;           // cl_khr_pci_bus_info

@@ -17,7 +17,10 @@ constexpr std::array kernel_names = {
 };
 
 // OpenCL 1.2 cannot tell a GPU's occupancy. At about 128 registers an item, this many fit on a compute unit.
-constexpr int resident_items = 512;
+// What Intel calls one is much smaller.
+int resident_items(const cl::Device& device) {
+  return device.getInfo<CL_DEVICE_VENDOR_ID>() == intel_vendor_id ? 128 : 512;
+}
 
 cl::Program build(const cl::Context& context, const cl::Device& device, const Variant& variant,
                   const device::GroupShape& shape) {
@@ -46,7 +49,7 @@ class OpenclQueue final : public device::Queue {
     for (const char* name : kernel_names) kernels_.emplace_back(program, name);
     is_cpu_ = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
     resident_groups_ = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()) *
-                       (is_cpu_ ? 1 : std::max(1, resident_items / items_));
+                       (is_cpu_ ? 1 : std::max(1, resident_items(device) / items_));
   }
 
   // Nothing can be done about a failure here, and an earlier one may be on its way to the user.
@@ -62,7 +65,11 @@ class OpenclQueue final : public device::Queue {
       void* pages = is_cpu_ ? pages_.emplace_back(bytes).data() : nullptr;
       const cl::Buffer& buffer = buffers_.emplace_back(
           context_, CL_MEM_READ_WRITE | (is_cpu_ ? CL_MEM_USE_HOST_PTR : 0), bytes, pages);
-      queue_.enqueueFillBuffer(buffer, ~cl_uint{0}, 0, bytes);
+      // NVIDIA's drivers have hung on a fill of 2 GiB.
+      constexpr std::size_t piece = 1 << 30;
+      for (std::size_t start = 0; start < bytes; start += piece) {
+        queue_.enqueueFillBuffer(buffer, ~cl_uint{0}, start, std::min(piece, bytes - start));
+      }
       return buffer();
     });
   }
@@ -146,10 +153,13 @@ Error translate(const cl::Error& error) {
           error.what(), error.err());
     case CL_DEVICE_NOT_AVAILABLE:
     case CL_COMPILER_NOT_AVAILABLE:
-    case CL_OUT_OF_RESOURCES:
       return unavailable(
-          "the OpenCL device is busy or out of resources: {} gave error {}. Free it, or try a narrower "
-          "--tile",
+          "the OpenCL device is not available: {} gave error {}. Free it, or choose another with --device",
+          error.what(), error.err());
+    // NVIDIA also reports a kernel's fault this way, so it must not pass for a grid that is merely too large.
+    case CL_OUT_OF_RESOURCES:
+      return failure(
+          "the OpenCL device failed or ran out of resources: {} gave error {}. A narrower --tile may help",
           error.what(), error.err());
     default: return failure("OpenCL failed: {} gave error {}", error.what(), error.err());
   }

@@ -32,7 +32,8 @@
 #define EXPONENT_SEED 0x5FE4000000000000L
 #endif
 
-typedef long int64;
+#define int64 long
+
 typedef SCALAR scalar;
 typedef WIDE(SCALAR) real;
 typedef WIDE(double) doubles;
@@ -54,13 +55,26 @@ HYDRO_FN bool any_of16(long16 m) { return any_of8(m.lo | m.hi); }
 HYDRO_FN real splat(double x) { return (real)((scalar)x); }
 HYDRO_FN real mul_add(real a, real b, real c) { return fma(a, b, c); }
 HYDRO_FN real neg_mul_add(real a, real b, real c) { return fma(-a, b, c); }
-HYDRO_FN real lesser(real a, real b) { return a < b ? a : b; }
-HYDRO_FN real greater(real a, real b) { return a > b ? a : b; }
 HYDRO_FN real magnitude(real x) { return fabs(x); }
 HYDRO_FN real square_root(real x) { return sqrt(x); }
 HYDRO_FN real choose(mask condition, real yes, real no) { return condition ? yes : no; }
 HYDRO_FN mask both(mask a, mask b) { return a && b; }
 HYDRO_FN bool rarely(bool condition) { return condition; }
+
+// NVIDIA's compiler turns a comparison with a constant into min.f64, which differs for -0.
+#if defined(__NV_CL_C_VERSION) && HYDRO_LANES == 1 && !HYDRO_SINGLE
+HYDRO_FN real lesser(real a, real b) {
+  __asm__("{ .reg .pred p; setp.lt.f64 p, %1, %2; selp.f64 %0, %1, %2, p; }" : "=d"(a) : "d"(a), "d"(b));
+  return a;
+}
+HYDRO_FN real greater(real a, real b) {
+  __asm__("{ .reg .pred p; setp.gt.f64 p, %1, %2; selp.f64 %0, %1, %2, p; }" : "=d"(a) : "d"(a), "d"(b));
+  return a;
+}
+#else
+HYDRO_FN real lesser(real a, real b) { return a < b ? a : b; }
+HYDRO_FN real greater(real a, real b) { return a > b ? a : b; }
+#endif
 
 HYDRO_FN real halve_exponent(real x) {
   return JOIN(as_, WIDE(SCALAR))(EXPONENT_SEED - (JOIN(as_, WIDE(BITS))(x) >> 1));

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from harness import HYDRO, ROOT, execute, program
+from harness import FEATURES, HYDRO, ROOT, execute, program
 
 SCRIPT = ROOT / "scripts" / "gpu-check"
 
@@ -17,9 +17,13 @@ def script(name, text):
 
 def test_a_sound_device_passes_and_leaves_a_report():
     stand_in = program("cuda")[0]
-    execute(SCRIPT, "--hydro", stand_in, "--out", "a b", "--sizes", "20000", env={"CUDA_HOME": "/none"})
+    ranks = ["--launcher", "mpirun -n 2"] if "mpi" in FEATURES else []
+    execute(
+        SCRIPT, "--hydro", stand_in, "--out", "a b", "--sizes", "20000", *ranks, env={"CUDA_HOME": "/none"}
+    )
     report = Path("a b/report.txt").read_text()
-    assert "CUDA stand-in" in report and "22 of 22 cases equal" in report
+    assert "CUDA stand-in" in report and ("24 of 24" if ranks else "22 of 22") in report
+    assert "opencl: skipped" in report and report.count("  close ") == 3
     assert "skipped 20000 x 20000: not enough memory" in report and "0 checks failed" in report
 
 
