@@ -47,7 +47,7 @@ attempt() {
   shift
   rm -f "$result.json"
   "$@" 2>&1 | keep_copy "$result.output" || status=$?
-  if ((status != 0)) && ! has_status "$result" failed; then
+  if ((status != 0)) && ! has_status "$result" '(failed|stopped)'; then
     record_failure "$result" "exit status $status: $(first_error "$result.output")(see ${site[name]}/$job.log)"
   fi
   rm "$result.output"

@@ -170,6 +170,13 @@ def test_a_bad_deck_is_named_before_a_long_run_starts():
     assert not Path("deck-run").exists()
 
 
+def test_a_run_that_was_stopped_keeps_its_result():
+    write_deck(10)
+    stopped = hydro_but("run", """echo '{"schema":1,"status":"stopped"}' > run.json; exit 143""")
+    execute(LONG_RUN, "--local", "--skip-checks", profile(hydro=stopped), "deck.nml", status=143)
+    assert statuses("deck-run") == {"run": "stopped"}
+
+
 def test_a_chain_that_makes_no_step_ends():
     write_deck(10)
     stuck = hydro_but("run", r"""printf '  "status": "stopped",\n  "steps": 3,\n' > run.json; exit""")
