@@ -1,6 +1,5 @@
 """ReFrame checks of an installed hydro: its physics, and then its verified speed. See docs/clusters.md."""
 
-# ruff: noqa: ANN101
 # mypy: allow-subclassing-any, allow-untyped-decorators
 
 import json
