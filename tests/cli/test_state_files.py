@@ -89,7 +89,7 @@ def test_a_misshapen_file_exits_2(fields, message):
     assert message in load_error(write_state("bad.h5", fields))
 
 
-@pytest.mark.parametrize("name, value", zip(FIELDS, (np.nan, np.inf, -np.inf, np.nan), strict=True))
+@pytest.mark.parametrize("name, value", list(zip(FIELDS, (np.nan, np.inf, -np.inf, np.nan), strict=True)))
 def test_a_value_that_is_not_finite_exits_2(name, value):
     fields = still_gas()
     fields[name][-1, -1] = value
