@@ -243,6 +243,10 @@ std::string read_deck_file(const std::filesystem::path& path) {
     throw bad_input("cannot read the deck {}: {}", path.string(), reason);
   }
   check_size(text, path.string());
+  // With an end from --set, an empty or a wrong file would otherwise run the default problem.
+  if (read_namelist(text, path.string()).entries.empty()) {
+    throw bad_input("the deck {} is empty: it holds no key=value", path.string());
+  }
   return text;
 }
 
@@ -251,9 +255,6 @@ Deck parse_deck(std::string_view text, std::string_view name, const std::vector<
   const Namelist namelist = read_namelist(text, name);
   DeckBuilder builder(name);
   builder.check_titles(namelist.titles);
-  if (namelist.entries.empty() && !namelist.titles.empty()) {
-    builder.note("the deck holds no key=value");
-  }
   if (namelist.ends_inside_group) {
     builder.note("the deck's last group has no closing /, so the file may be cut short");
   }

@@ -202,3 +202,9 @@ def test_our_decks_reach_their_end_on_a_small_grid(deck):
     run = result("-i", deck, *keys(nx=40, ny=20, nstepmax=400), "--threads", 1)
     assert run["status"] == "ok"
     assert run["steps"] == 400 or run["time"] == run["parameters"]["tend"]
+
+
+@pytest.mark.parametrize("text", ["", "\n", "# nx=64\n", "Notes on the run\n"])
+def test_a_deck_without_entries_is_refused_even_with_an_end_from_set(text):
+    Path("deck.nml").write_text(text)
+    assert "deck.nml is empty" in hydro("-i", "deck.nml", *keys(nstepmax=2), status=2).stderr
