@@ -116,8 +116,5 @@ def commands(runner: Runner) -> Table:
 def build(runner: Runner) -> Table:
     copy = runner.folder / "hydro"
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".git", "bin", "build", "dist", "measure-*"))
-    table = [["from nothing, on 2 cores", "seconds"]]
-    for goal in ("cpu", "all"):
-        seconds = runner.seconds(["make", "-C", copy, goal, "JOBS=2", "CUDA_ARCH="], CCACHE_DISABLE="1")
-        table.append([f"`make {goal}`", f"{seconds:.0f}"])
-    return table
+    seconds = runner.seconds(["make", "-C", copy, "JOBS=2", "CUDA_ARCH="], CCACHE_DISABLE="1")
+    return [["from nothing, on 2 cores", "seconds"], ["`make`", f"{seconds:.0f}"]]

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cmath>
 #include <filesystem>
+#include <fstream>
 #include <random>
 #include <string>
 #include <vector>
@@ -45,6 +46,11 @@ testing::AssertionResult throws_bad_input(Action action, const std::string& word
 testing::AssertionResult is_refused(const std::string& text, const std::string& words,
                                     const Strings& overrides = {}) {
   return throws_bad_input([&] { parse(text, overrides); }, words);
+}
+
+std::string manual_text() {
+  std::ifstream file(in_source("docs/decks.md"));
+  return {std::istreambuf_iterator<char>(file), {}};
 }
 
 TEST(Deck, OrdinarySpellingsReadAsTheCleanDeck) {
@@ -240,7 +246,7 @@ TEST(Deck, RandomParametersSurviveRandomSpellings) {
 }
 
 TEST(Deck, OurDecksAreCleanDocumentedAndCoverEveryProblem) {
-  const std::string manual = read_deck_file(in_source("docs/decks.md"));
+  const std::string manual = manual_text();
   std::vector<std::string_view> without_deck = problem_names();
   for (const auto& file : std::filesystem::directory_iterator(in_source("Input"))) {
     const std::string name = file.path().filename().string();
@@ -253,7 +259,7 @@ TEST(Deck, OurDecksAreCleanDocumentedAndCoverEveryProblem) {
 }
 
 TEST(Deck, TheManualNamesEveryKey) {
-  const std::string manual = read_deck_file(in_source("docs/decks.md"));
+  const std::string manual = manual_text();
   std::vector<std::string_view> names(idle_key_names().begin(), idle_key_names().end());
   for (const Key& key : keys()) {
     names.push_back(key.name);
