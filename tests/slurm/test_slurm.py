@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from pathlib import Path
 
 import pytest
@@ -101,6 +102,8 @@ def test_a_chain_ends_on_the_hash_of_an_unbroken_run(cluster):
 
     def start_again():
         cluster.wait_until(lambda: cluster.jobs() == {"hydro-site-chain": "PENDING"})
+        # This skips Slurm's own delay, and a node refuses a job within the second in which it last ended it.
+        time.sleep(2.5)
         cluster.run("scontrol", "update", f"JobId={job}", "StartTime=now", "TimeLimit=10")
 
     cluster.wait_until(log_has("Requeueing"))
