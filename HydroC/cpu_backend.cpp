@@ -16,7 +16,7 @@
 namespace hydro::cpu {
 namespace {
 
-constexpr std::int64_t default_tile_bytes = 2048;
+constexpr std::int64_t default_tile_bytes = 1280;
 constexpr int default_tile_height = 256;
 
 // Beyond this much for each thread, a step's output has left the caches before the next step reads it.
@@ -139,8 +139,9 @@ class CpuBackend final : public Backend {
             .method = plan_.method,
             .mesh_ratio = mesh_ratio(clock, plan_.method),
             .x_first = is_even(clock) != arrays_.is_transposed(),
-            .bypass_cache = block_bytes(arrays_.stored(), plan_.variant) >
-                            cached_bytes_per_thread * omp_get_max_threads(),
+            // A transposed block measures its speeds by reading the result back.
+            .bypass_cache = !arrays_.is_transposed() && block_bytes(arrays_.stored(), plan_.variant) >
+                                                            cached_bytes_per_thread * omp_get_max_threads(),
             .measure = !is_even(clock)};
   }
 

@@ -5,11 +5,11 @@ class FaceSolver {
   // GCC would not compile an implicit constructor for this instruction set, as the masks on Arm need.
   HWY_NOINLINE FaceSolver() : unsettled_() {}
 
-  // Face i lies between lefts[i] and rights[i + shift]. The longest loop has time to spare for memory, so it
-  // prefetches the two lines in `wanted`.
-  template <int shift>
-  HWY_NOINLINE void solve(const Row<Primitive>& lefts, const Row<Primitive>& rights, Row<Conserved>& fluxes,
-                          int count, const Method& shared, const std::array<const scalar*, 2> wanted) {
+  // Face i lies between lefts[i] and rights[i + shift], and `take(i, flux)` gets its flux. The longest loop
+  // has time to spare for memory, so it prefetches the two lines in `wanted`.
+  template <int shift, class Take>
+  HWY_INLINE void solve(const Row<Primitive>& lefts, const Row<Primitive>& rights, int count,
+                        const Method& shared, const std::array<const scalar*, 2> wanted, Take take) {
     const Method local = shared;
     const Method* method = &local;
     int pending = 0;
@@ -39,7 +39,7 @@ class FaceSolver {
     for (int i = 0; i < count; i += lanes) {
       const Primitive face =
           sample(lefts.get(i), rights.get(i + shift), pressure_.get(i), velocity_.get(i), method);
-      fluxes.set(i, flux(face, method));
+      take(i, flux(face, method));
     }
   }
 

@@ -6,7 +6,7 @@ struct Scratch {
   Row<Conserved> cells[3];
   PrimitiveRow primitives[3];
   Row<Primitive> high_faces[2];
-  Row<Conserved> fluxes[2];
+  Row<Conserved> fluxes;
 
   Row<Conserved> line;  // the x sweep's input
   Row<Primitive> low_faces;
@@ -25,19 +25,7 @@ class March {
 
   HWY_INLINE double run() {
     for (row_ = 0; row_ < height_ + 4; ++row_) {
-      Row<Conserved>& kept = scratch_.cells[row_ % 3];
-      if (step_.x_first) {
-        const Cells cells = load(scratch_.line);
-        const Row<Conserved>& fluxes = x_fluxes(cells, row_);
-        update_row<1>(cells.from(2), fluxes, fluxes, cells_of(kept), width_, step_);
-        if (y_fluxes(cells_of(kept), width_))
-          finish<0>(oldest(), low_fluxes(), high_fluxes(), target().turned());
-      } else if (y_fluxes(load(kept), width_ + 4)) {
-        const Cells cells = cells_of(scratch_.line);
-        update_row<0>(oldest(), low_fluxes(), high_fluxes(), cells.turned(), width_ + 4, step_);
-        const Row<Conserved>& fluxes = x_fluxes(cells, row_ + 1);
-        finish<1>(cells.from(2), fluxes, fluxes, target());
-      }
+      step_.x_first ? sweep_x_then_y() : sweep_y_then_x();
     }
     if (step_.bypass_cache) hwy::FlushStream();
     return hn::GetLane(hn::MaxOfLanes(Lanes(), fastest_));
@@ -97,48 +85,70 @@ class March {
     return {coming.field[first_field], coming.field[first_field + 1]};
   }
 
-  // To stay in cache it works in the y sweep's rows that are free: those that row `next` will fill.
-  HWY_INLINE const Row<Conserved>& x_fluxes(const Cells& cells, int next) {
+  HWY_INLINE void sweep_x_then_y() {
+    const Cells cells = load(scratch_.line);
+    const Cells kept = cells_of(scratch_.cells[row_ % 3]);
+    update_row(cells.from(2), x_fluxes(cells, row_), kept, width_, step_);
+    if (!trace_y(kept, width_)) return;
+    const Cells out = target().turned();
+    step_.bypass_cache ? update_y<true>(out, width_) : update_y<false>(out, width_);
+    if (step_.measure && row_ > 3) fastest_ = greater(fastest_, measure_row(out, width_, step_.method));
+  }
+
+  HWY_INLINE void sweep_y_then_x() {
+    const Cells cells = cells_of(scratch_.line);
+    if (!trace_y(load(scratch_.cells[row_ % 3]), width_ + 4)) return;
+    update_y<false>(cells.turned(), width_ + 4);
+    if (row_ == 3) return;
+    const Cells fluxes = x_fluxes(cells, row_ + 1);
+    const auto finish = [&]<bool bypass_cache, bool measure>() HYDRO_LAMBDA {
+      fastest_ = greater(fastest_,
+                         update_row<bypass_cache, measure>(cells.from(2), fluxes, target(), width_, step_));
+    };
+    if (step_.bypass_cache) {
+      step_.measure ? finish.template operator()<true, true>() : finish.template operator()<true, false>();
+    } else {
+      step_.measure ? finish.template operator()<false, true>() : finish.template operator()<false, false>();
+    }
+  }
+
+  // All rows together just fit the first-level cache, so this works in those of the y sweep that are free:
+  // the ones that row `next` will fill. The fluxes then take the place of the primitives.
+  HWY_INLINE Cells x_fluxes(const Cells& cells, int next) {
     PrimitiveRow& primitives = scratch_.primitives[next % 3];
     Row<Primitive>& high_faces = scratch_.high_faces[next % 2];
-    Row<Conserved>& fluxes = scratch_.fluxes[next % 2];
+    const Cells fluxes = cells_of(primitives.state);
     primitive_row(cells, primitives, width_ + 4, step_.method);
     trace_row<1>(primitives, primitives, primitives, scratch_.low_faces, high_faces, width_ + 2, step_);
-    scratch_.faces.solve<1>(high_faces, scratch_.low_faces, fluxes, width_ + 1, step_.method, wanted(0));
+    scratch_.faces.solve<1>(high_faces, scratch_.low_faces, width_ + 1, step_.method, wanted(0),
+                            [&](int i, const Conserved& flux) HYDRO_LAMBDA { fluxes.set<false>(i, flux); });
     return fluxes;
   }
 
-  // Takes in the current row, and says whether the row two before it now has the fluxes on both its faces.
-  HWY_INLINE bool y_fluxes(const Cells& cells, int count) {
+  // Takes in the current row, and says whether a row of faces now has the states on both its sides.
+  HWY_INLINE bool trace_y(const Cells& cells, int count) {
     PrimitiveRow* primitives = scratch_.primitives;
     history_[row_ % 3] = cells.turned();
     primitive_row(cells.turned(), primitives[row_ % 3], count, step_.method);
     if (row_ < 2) return false;
     trace_row<0>(primitives[(row_ - 2) % 3], primitives[(row_ - 1) % 3], primitives[row_ % 3],
                  scratch_.low_faces, scratch_.high_faces[row_ % 2], count, step_);
-    if (row_ < 3) return false;
-    scratch_.faces.solve<0>(scratch_.high_faces[(row_ - 1) % 2], scratch_.low_faces,
-                            scratch_.fluxes[row_ % 2], count, step_.method, wanted(2));
-    return row_ > 3;
+    return row_ > 2;
   }
 
-  HWY_INLINE Cells oldest() const { return history_[(row_ - 2) % 3]; }
-  HWY_INLINE const Row<Conserved>& low_fluxes() const { return scratch_.fluxes[(row_ - 1) % 2]; }
-  HWY_INLINE const Row<Conserved>& high_fluxes() const { return scratch_.fluxes[row_ % 2]; }
-
-  // The second sweep's update, into the grid.
-  template <int shift>
-  HWY_INLINE void finish(const Cells& cells, const Row<Conserved>& low, const Row<Conserved>& high,
-                         const Cells& out) {
-    const auto update = [&]<bool bypass_cache, bool measure>() HYDRO_LAMBDA {
-      fastest_ =
-          greater(fastest_, update_row<shift, bypass_cache, measure>(cells, low, high, out, width_, step_));
-    };
-    if (step_.bypass_cache) {
-      step_.measure ? update.template operator()<true, true>() : update.template operator()<true, false>();
-    } else {
-      step_.measure ? update.template operator()<false, true>() : update.template operator()<false, false>();
-    }
+  // Solves those faces. From the second row of them on, that completes the cells below, which go to `out`.
+  template <bool bypass_cache>
+  HWY_INLINE void update_y(const Cells out, int count) {
+    const real ratio = splat(step_.mesh_ratio);
+    const Cells cells = history_[(row_ - 2) % 3];
+    const bool has_low_fluxes = row_ > 3;
+    Row<Conserved>& fluxes = scratch_.fluxes;
+    scratch_.faces.solve<0>(scratch_.high_faces[(row_ - 1) % 2], scratch_.low_faces, count, step_.method,
+                            wanted(2), [&](int i, const Conserved& high) HYDRO_LAMBDA {
+                              if (has_low_fluxes)
+                                out.set<bypass_cache>(i, updated(cells.get(i), fluxes.get(i), high, ratio));
+                              fluxes.set(i, high);
+                            });
   }
 
   real fastest_ = splat(0);

@@ -62,6 +62,7 @@ HWY_INLINE Cells cells_at(scalar* first, std::int64_t field_stride) {
   return {{first, first + field_stride, first + 2 * field_stride, first + 3 * field_stride}};
 }
 
-HWY_INLINE Cells cells_of(Row<Conserved>& row) {
+template <class State>
+HWY_INLINE Cells cells_of(Row<State>& row) {
   return {{row.field[0].values, row.field[1].values, row.field[2].values, row.field[3].values}};
 }

@@ -13,8 +13,8 @@ HWY_INLINE void primitive_row(const Cells cells, PrimitiveRow& out, int count, c
 }
 
 template <int shift>
-HWY_NOINLINE void trace_row(const PrimitiveRow& before, const PrimitiveRow& here, const PrimitiveRow& after,
-                            Row<Primitive>& low, Row<Primitive>& high, int count, const Step& step) {
+HWY_INLINE void trace_row(const PrimitiveRow& before, const PrimitiveRow& here, const PrimitiveRow& after,
+                          Row<Primitive>& low, Row<Primitive>& high, int count, const Step& step) {
   const Method method = step.method;
   const real ratio = splat(step.mesh_ratio);
   for (int i = 0; i < count; i += lanes) {
@@ -26,21 +26,31 @@ HWY_NOINLINE void trace_row(const PrimitiveRow& before, const PrimitiveRow& here
   }
 }
 
-// With `measure`, returns the largest signal speed in each lane.
-template <int shift, bool bypass_cache = false, bool measure = false>
-HWY_INLINE real update_row(const Cells cells, const Row<Conserved>& low, const Row<Conserved>& high,
-                           const Cells out, int count, const Step& step) {
+// Takes the signal speeds of cells i and on into `fastest`, but not those past the end of the row.
+HWY_INLINE real fastest_with(real fastest, const Conserved& cell, int i, int count, const Method* method) {
+  const real speed = signal_speed(cell, method);
+  return greater(
+      fastest, rarely(i + lanes > count) ? hn::IfThenElseZero(hn::FirstN(Lanes(), count - i), speed) : speed);
+}
+
+HWY_INLINE real measure_row(const Cells cells, int count, const Method& shared) {
+  const Method method = shared;
+  real fastest = splat(0);
+  for (int i = 0; i < count; i += lanes) fastest = fastest_with(fastest, cells.get(i), i, count, &method);
+  return fastest;
+}
+
+// The update along x. With `measure` it returns the largest signal speed in each lane.
+template <bool bypass_cache = false, bool measure = false>
+HWY_INLINE real update_row(const Cells cells, const Cells fluxes, const Cells out, int count,
+                           const Step& step) {
   const Method method = step.method;
   const real ratio = splat(step.mesh_ratio);
   real fastest = splat(0);
   for (int i = 0; i < count; i += lanes) {
-    const Conserved cell = updated(cells.get(i), low.get(i), high.get(i + shift), ratio);
+    const Conserved cell = updated(cells.get(i), fluxes.get(i), fluxes.get(i + 1), ratio);
     out.set<bypass_cache>(i, cell);
-    if (measure) {
-      real speed = signal_speed(cell, &method);
-      if (rarely(i + lanes > count)) speed = hn::IfThenElseZero(hn::FirstN(Lanes(), count - i), speed);
-      fastest = greater(fastest, speed);
-    }
+    if (measure) fastest = fastest_with(fastest, cell, i, count, &method);
   }
   return fastest;
 }
