@@ -17,7 +17,7 @@ namespace hydro::cpu {
 namespace {
 
 constexpr std::int64_t default_tile_bytes = 1280;
-constexpr int default_tile_height = 256;
+constexpr int default_tile_height = 512;
 
 // Beyond this much for each thread, a step's output has left the caches before the next step reads it.
 constexpr double cached_bytes_per_thread = 16 << 20;
