@@ -112,7 +112,7 @@ class March {
     }
   }
 
-  // All rows together just fit the first-level cache, so this works in those of the y sweep that are free:
+  // All rows together about fit the first-level cache, so this works in those of the y sweep that are free:
   // the ones that row `next` will fill. The fluxes then take the place of the primitives.
   HWY_INLINE Cells x_fluxes(const Cells& cells, int next) {
     PrimitiveRow& primitives = scratch_.primitives[next % 3];
