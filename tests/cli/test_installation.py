@@ -163,7 +163,9 @@ def test_the_tarball_needs_nothing_of_a_node_but_a_shell(unpacked):
             "cp", "--parents", "--dereference", tool, *re.findall(r"/\S+", execute("ldd", tool).stdout), "."
         )
     shutil.copytree(unpacked, "opt", symlinks=True)
-    inside = 'mkdir proc sys && mount -t proc proc proc && mount --bind /sys sys && exec chroot . "$@"'
+    inside = (
+        'mkdir -p dev/shm proc sys && mount -t proc proc proc && mount --bind /sys sys && exec chroot . "$@"'
+    )
     command = ["unshare", "--mount", "--net", "sh", "-c", inside, "-", "/opt/bin/hydro", *QUICK_BENCH]
     assert json.loads(execute(*command, env={"PATH": os.environ["PATH"] + ":/usr/sbin:/usr/bin"}).stdout)[
         "verified"
