@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <thread>
 
 #include "cli/command.hpp"
@@ -104,6 +105,9 @@ int main(int argc, char** argv) {
   using namespace hydro;
   // A limit on file size should fail the write, which is then reported, and not kill the process.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  // An empty value would abort LLVM's OpenMP runtime, which reads it at the first call.
+  const char* threads = std::getenv("OMP_NUM_THREADS");
+  if (threads != nullptr && *threads == '\0') unsetenv("OMP_NUM_THREADS");
   std::unique_ptr<World> world;
   try {
     world = join_world();

@@ -109,8 +109,6 @@ std::vector<Core> divide_cores(const std::vector<Core>& allowed, int place, int 
 }
 
 CoreShare claim_cores(World& world, int threads) {
-  // An empty value would abort LLVM's OpenMP runtime, which reads it at the first call.
-  if (!is_set("OMP_NUM_THREADS")) unsetenv("OMP_NUM_THREADS");
   const CpuSet allowed = allowed_cpus();
   const std::string list = list_of(allowed);
   const std::vector<std::string> lists = world.gather_on_node(list);

@@ -18,7 +18,7 @@ def test_help_and_version():
     assert execute(HYDRO, "-h").stdout == execute(HYDRO, "--help").stdout
     for command in ("run", "devices", "diff"):
         assert f"\n  {command} " in execute(HYDRO, "--help").stdout
-        assert f"Usage: hydro {command}" in execute(HYDRO, command, "--help").stdout
+        assert f"hydro {command} [OPTIONS]" in execute(HYDRO, command, "--help").stdout
 
 
 @pytest.mark.parametrize("command", ["run", "devices", "diff"])

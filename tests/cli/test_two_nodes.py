@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness import HYDRO, execute, keys, need, program, result
@@ -67,12 +68,12 @@ def mpirun(tmp_path_factory):
     ],
 )
 def test_each_rank_gets_a_device_of_its_own(mpirun, mapping, places):
-    command = [*program("opencl"), "--device", "pthread", *ONE_TILE, *PROBLEM, "--json", "-"]
+    command = [*program("opencl"), "--device", "pthread", *ONE_TILE, *PROBLEM, "--json", "run.json"]
     done = execute(*mpirun, "--map-by", mapping, *command)
-    run = json.loads(done.stdout)
+    run = json.loads(Path("run.json").read_text())
     first = run["ranks"][0]["device_index"]
     assert [(rank["host"], rank["device_index"] - first) for rank in run["ranks"]] == places
-    assert "4 on 2 hosts" in done.stderr
+    assert "4 on 2 hosts" in done.stdout
     assert "share the device" not in done.stderr
     assert run["state_hash"] == result(*PROBLEM)["state_hash"]
 
@@ -88,5 +89,16 @@ def test_both_nodes_write_and_read_one_state_file(mpirun):
 
 def test_a_failure_on_the_other_node_ends_both(mpirun):
     choose = 'if [ "$(hostname)" = node-b ]; then exec "$@" --device 5; else exec "$@"; fi'
-    done = execute(*mpirun, "sh", "-c", choose, "sh", *program("cpu"), *waves(nstepmax=10**15), status=3)
+    done = execute(
+        *mpirun,
+        "--map-by",
+        "slot",
+        "sh",
+        "-c",
+        choose,
+        "sh",
+        *program("cpu"),
+        *waves(nstepmax=10**15),
+        status=3,
+    )
     assert re.match(r"rank 2 on node-b: cpu has no device", error_of(done))
