@@ -59,6 +59,15 @@ def test_bootstrap_leaves_a_sites_own_hip_alone():
     assert "rocm" not in bootstrap("hip")
 
 
+def test_bootstrap_installs_the_libclc_of_the_clang_that_it_installed():
+    script("tools/clang", f'grep -q " clang " "{Path("commands").absolute()}" && echo 18.1.3')
+    assert re.findall(r"libclc\S*", bootstrap("kernel-budget")) == ["libclc-18"]
+
+
+def test_a_dry_run_of_bootstrap_needs_no_clang():
+    assert bootstrap("--dry-run", "kernel-budget") == ""
+
+
 def test_bootstrap_without_mpi_installs_none():
     commands = bootstrap("test", "MPI=0")
     assert "libhdf5-dev" in commands and not re.search("mpi|vtk", commands)
