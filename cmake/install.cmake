@@ -5,7 +5,7 @@ set_target_properties(hydro PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS hydro RUNTIME DESTINATION bin)
 
 install(DIRECTORY Input docs DESTINATION share/hydro)
-install(FILES README.md README.first DESTINATION share/hydro OPTIONAL)
+install(FILES README.md README.first CHANGELOG.md DESTINATION share/hydro)
 install(DIRECTORY scripts DESTINATION share/hydro USE_SOURCE_PERMISSIONS
         REGEX "/scripts/(bootstrap|figures|kernel-budget|lint|machine_code|measure|packaging)$" EXCLUDE PATTERN __pycache__ EXCLUDE)
 foreach(script campaign long-run)
