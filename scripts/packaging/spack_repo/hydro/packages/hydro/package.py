@@ -4,7 +4,7 @@
 
 from pathlib import Path
 
-from spack.package import conflicts, depends_on, requires, variant, version
+from spack.package import Executable, conflicts, depends_on, requires, variant, version
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
 from spack_repo.builtin.build_systems.rocm import ROCmPackage
@@ -31,13 +31,14 @@ class Hydro(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("cmake@3.22:", type="build")
     depends_on("pkgconfig", type="build")
 
+    # Any variants will do: the font is cairo's own, and libpng writes the files.
     depends_on("cairo")
-    depends_on("cli11")
-    depends_on("fmt")
+    depends_on("cli11@2.1:")
+    depends_on("fmt@9.1:")
     depends_on("highway@1.0.3:")
     depends_on("hwloc@2:")
     depends_on("libpng@1.6:")
-    depends_on("nlohmann-json")
+    depends_on("nlohmann-json@3.11:")
     depends_on("xxhash@0.8:")
 
     # The releases between these lack H5Pset_file_locking.
@@ -46,9 +47,10 @@ class Hydro(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("hdf5~mpi", when="~mpi")
     depends_on("mpi", when="+mpi")
 
-    depends_on("opencl@1.2:", when="+opencl")
+    # A loader finds the node's drivers. The virtual `opencl` may be a PoCL without one, which sees no GPU.
+    depends_on("opencl-icd-loader", when="+opencl")
     depends_on("opencl-c-headers", when="+opencl")
-    depends_on("opencl-clhpp@2.0.13:", when="+opencl")
+    depends_on("opencl-clhpp@2.0.16:", when="+opencl")
     depends_on("cuda@12:", when="+cuda")
 
     def architectures(self, name: str) -> str:
@@ -69,3 +71,7 @@ class Hydro(CMakePackage, CudaPackage, ROCmPackage):
         if self.spec.satisfies("+rocm"):
             args.append(self.define("HIP_COMPILER", self.spec["hip"].hipcc))
         return args
+
+    def check(self) -> None:
+        """For `spack install --test`. CMake's own `test` has nothing to run, as no test is built."""
+        Executable(f"{self.build_directory}/hydro")("verify", "--backend", "cpu")
