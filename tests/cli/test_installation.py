@@ -140,6 +140,12 @@ def test_an_installation_runs_its_decks_and_scripts(prefix):
     assert "hydro-cpu-bench" in plan and "hydro-cpu-build" not in plan
 
 
+def test_an_installation_has_every_page_that_its_readme_links(prefix):
+    home = prefix / "share/hydro"
+    links = re.findall(r"\]\(([^):#]+)[)#]", (home / "README.md").read_text())
+    assert links and [link for link in links if not (home / link).exists()] == []
+
+
 def test_the_man_page_has_every_option(prefix):
     if not shutil.which("groff"):
         pytest.skip("groff is not installed")
@@ -200,7 +206,9 @@ def test_a_tarball_without_hdf5_says_how_to_get_it():
     assert "libhdf5-dev" in execute(ROOT / "scripts/packaging/dist", "build", "out").stdout
 
 
-def test_the_tarball_needs_nothing_of_a_node_but_a_shell(unpacked):
+@pytest.fixture
+def on_a_bare_node(unpacked):
+    """Runs the tarball in a root folder that has nothing but a shell."""
     if os.geteuid() != 0 or subprocess.run(["unshare", "--mount", "--net", "true"]).returncode != 0:
         pytest.skip("an empty root folder needs the right to make namespaces")
     for tool in ("/bin/sh", "/usr/bin/env", "/usr/bin/readlink"):
@@ -211,7 +219,19 @@ def test_the_tarball_needs_nothing_of_a_node_but_a_shell(unpacked):
     inside = (
         'mkdir -p dev/shm proc sys && mount -t proc proc proc && mount --bind /sys sys && exec chroot . "$@"'
     )
-    command = ["unshare", "--mount", "--net", "sh", "-c", inside, "-", "/opt/bin/hydro", *QUICK_BENCH]
-    assert json.loads(execute(*command, env={"PATH": os.environ["PATH"] + ":/usr/sbin:/usr/bin"}).stdout)[
-        "verified"
-    ]
+    command = ["unshare", "--mount", "--net", "sh", "-c", inside, "-", "/opt/bin/hydro"]
+    return lambda *words: execute(*command, *words, env={"PATH": os.environ["PATH"] + ":/usr/sbin:/usr/bin"})
+
+
+def test_the_tarball_needs_nothing_of_a_node_but_a_shell(on_a_bare_node):
+    assert json.loads(on_a_bare_node(*QUICK_BENCH).stdout)["verified"]
+
+
+def test_a_node_without_fonts_draws_the_same_image(on_a_bare_node):
+    need("png")
+    words = ["-i", "opt/share/hydro/Input/sod.nml", "--backend", "cpu", "--set", "dtimage=1"]
+    on_a_bare_node(*words)
+    Path("here").mkdir()
+    Path("here/opt").symlink_to("../opt")
+    execute(HYDRO, *words, cwd="here")
+    assert Path("Image_000000.png").read_bytes() == Path("here/Image_000000.png").read_bytes()
