@@ -6,6 +6,8 @@
 #include <ctime>
 #include <utility>
 
+#include "system/ticker.hpp"
+
 namespace hydro::telemetry {
 namespace {
 
@@ -44,21 +46,14 @@ Monitor::Monitor(const Device& device, std::set<std::uint32_t> job, const std::f
   readings_.is_cpu = device.type == DeviceType::cpu;
 }
 
-Monitor::~Monitor() {
-  if (!thread_.joinable()) return;
-  {
-    const std::lock_guard lock(mutex_);
-    is_ending_ = true;
-  }
-  ending_.notify_one();
-  thread_.join();
-}
-
 void Monitor::start() {
   const std::lock_guard lock(mutex_);
   if (!thread_.joinable()) {
     since_first_load_ = {};
-    thread_ = std::thread([this] { keep_sampling(); });
+    thread_ = start_ticker(least_period_s, [this] {
+      const std::lock_guard held(mutex_);
+      if (load_) sample_if_due();
+    });
   }
   joules_at_start_ = sensors_->joules();
   load_.emplace();
@@ -82,13 +77,6 @@ Readings Monitor::readings() {
   if (first && now && now->corrected >= first->corrected && now->uncorrected >= first->uncorrected)
     readings.new_ecc_errors = {now->corrected - first->corrected, now->uncorrected - first->uncorrected};
   return readings;
-}
-
-void Monitor::keep_sampling() {
-  std::unique_lock lock(mutex_);
-  while (!ending_.wait_for(lock, std::chrono::duration<double>(least_period_s), [&] { return is_ending_; })) {
-    if (load_) sample_if_due();
-  }
 }
 
 void Monitor::sample_if_due() {

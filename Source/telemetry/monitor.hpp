@@ -1,6 +1,5 @@
 #pragma once
 
-#include <condition_variable>
 #include <mutex>
 #include <thread>
 
@@ -17,9 +16,6 @@ class Monitor {
   // `root` holds proc/ and sys/.
   explicit Monitor(const Device& device, std::set<std::uint32_t> job = {},
                    const std::filesystem::path& root = "/");
-  Monitor(const Monitor&) = delete;
-  Monitor& operator=(const Monitor&) = delete;
-  ~Monitor();
 
   // Samples and energy count only between these two. Call them around each load, outside its timing.
   void start();
@@ -29,7 +25,6 @@ class Monitor {
   [[nodiscard]] Readings readings();
 
  private:
-  void keep_sampling();
   void sample_if_due();
 
   std::unique_ptr<Sensors> sensors_;
@@ -40,10 +35,8 @@ class Monitor {
   std::optional<Stopwatch> load_;
   Number joules_at_start_;
   double next_sample_s_ = 0;
-  bool is_ending_ = false;
   std::mutex mutex_;
-  std::condition_variable ending_;
-  std::thread thread_;
+  std::jthread thread_;  // last, so that it ends first
 };
 
 }  // namespace hydro::telemetry

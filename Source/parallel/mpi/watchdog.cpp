@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <chrono>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
+
+#include "system/ticker.hpp"
 
 namespace hydro {
 namespace {
@@ -22,50 +23,31 @@ constexpr auto failed = static_cast<int>(ExitStatus::failed);
 
 Watchdog::Watchdog(int rank, int size) : rank_(rank), roll_call_(rank, size), identities_(size) {}
 
-Watchdog::~Watchdog() {
-  if (!thread_.joinable()) return;
-  {
-    const std::scoped_lock lock(thread_mutex_);
-    must_end_ = true;
-  }
-  wake_.notify_one();
-  thread_.join();
-}
-
 void Watchdog::start(double patience) {
   patience_ = patience;
-  thread_ = std::thread([this] { count_ticks(); });
+  thread_ = start_ticker(tick_seconds, [this] {
+    watch();
+    ++ticks_;
+  });
 }
 
 std::int64_t Watchdog::ticks_for(const Allowance::Terms& terms) const {
   return static_cast<std::int64_t>(terms.seconds(patience_) / tick_seconds);
 }
 
-void Watchdog::count_ticks() {
-  sigset_t all;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, nullptr);
-  const auto sleep = [&] {
-    std::unique_lock lock(thread_mutex_);
-    return !wake_.wait_for(lock, std::chrono::duration<double>(tick_seconds), [&] { return must_end_; });
-  };
-  for (; sleep(); ++ticks_) {
-    ticks_without_sign_ = take_sign_of_life() ? 0 : ticks_without_sign_ + 1;
-    if (served_ == ticks_ || (has_exchange_ && ticks_without_sign_ < exchange_ticks)) continue;
-    if (const Lock lock(mutex_, std::try_to_lock); lock && !MpiLoan::is_out() && !has_left_) {
-      serve();
-      continue;
-    }
-    // The program is inside MPI, so no rank can be asked. The first rank gets a start, to speak alone.
-    const std::int64_t limit = ticks_for({MpiLoan::is_out() ? Activity::files : Activity::other});
-    if (ticks_ - served_ <= limit + (rank_ == 0 ? 0 : 100 + rank_)) continue;
-    last_words(
-        {{},
-         fmt::format("rank {} on {} has waited inside MPI for {:.0f} s, where it cannot ask which rank "
-                     "has stopped answering",
-                     rank_, host_name(), static_cast<double>(limit) * tick_seconds)});
-    std::_Exit(failed);
-  }
+void Watchdog::watch() {
+  ticks_without_sign_ = take_sign_of_life() ? 0 : ticks_without_sign_ + 1;
+  if (served_ == ticks_ || (has_exchange_ && ticks_without_sign_ < exchange_ticks)) return;
+  if (const Lock lock(mutex_, std::try_to_lock); lock && !MpiLoan::is_out() && !has_left_) return serve();
+
+  // The program is inside MPI, so no rank can be asked. The first rank gets a start, to speak alone.
+  const std::int64_t limit = ticks_for({MpiLoan::is_out() ? Activity::files : Activity::other});
+  if (ticks_ - served_ <= limit + (rank_ == 0 ? 0 : 100 + rank_)) return;
+  last_words({{},
+              fmt::format("rank {} on {} has waited inside MPI for {:.0f} s, where it cannot ask which rank "
+                          "has stopped answering",
+                          rank_, host_name(), static_cast<double>(limit) * tick_seconds)});
+  std::_Exit(failed);
 }
 
 void Watchdog::read_mail() {
@@ -151,7 +133,7 @@ void Watchdog::identify(std::vector<Identity> identities) {
 }
 
 void Watchdog::at_loss(std::function<void(const Loss&)> action) {
-  const std::scoped_lock held(thread_mutex_);
+  const std::scoped_lock held(actions_mutex_);
   actions_.insert(actions_.begin(), std::move(action));
 }
 
@@ -189,7 +171,7 @@ World::Texts Watchdog::posted() {
 }
 
 void Watchdog::last_words(const Loss& loss) {
-  const std::scoped_lock held(thread_mutex_);
+  const std::scoped_lock held(actions_mutex_);
   for (const auto& action : std::exchange(actions_, {})) action(loss);
   static_cast<void>(std::fflush(nullptr));
 }

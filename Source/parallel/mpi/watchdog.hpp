@@ -3,7 +3,6 @@
 #include <mpi.h>
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -32,7 +31,6 @@ class Watchdog {
 
   // Collective.
   Watchdog(int rank, int size);
-  ~Watchdog();
 
   // `patience` is the seconds for which a rank may be silent. Without this call no rank is ever given up.
   void start(double patience);
@@ -65,7 +63,7 @@ class Watchdog {
   void keep_out_of_mpi() { has_left_ = true; }
 
  private:
-  void count_ticks();
+  void watch();
   void serve();
   void serve_if_due();
   void read_mail();
@@ -97,11 +95,9 @@ class Watchdog {
   std::atomic<bool> has_exchange_ = false;
   std::atomic<bool> has_left_ = false;
 
-  std::mutex thread_mutex_;  // for what follows
+  std::mutex actions_mutex_;
   std::vector<std::function<void(const Loss&)>> actions_;
-  std::condition_variable wake_;
-  bool must_end_ = false;
-  std::thread thread_;
+  std::jthread thread_;  // last, so that it ends first
 };
 
 }  // namespace hydro
