@@ -42,6 +42,6 @@ auto checked(Work work) {
   }
 }
 
-std::unique_ptr<device::Queue> open_queue(const cl::Device& device, const device::Build& build);
+std::unique_ptr<device::Queue> open_queue(const cl::Device& device, bool is_cpu, const device::Build& build);
 
 }  // namespace hydro::opencl

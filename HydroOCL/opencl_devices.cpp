@@ -32,7 +32,9 @@ device::Traits traits_of(const cl::Device& device, DeviceType type) {
   // AMD's compute units have twice the registers of NVIDIA's, and a quarter of the local memory.
   traits.has_room_to_park = device.getInfo<CL_DEVICE_VENDOR_ID>() != amd_vendor_id;
   traits.max_buffer_bytes = static_cast<double>(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
-  traits.open = [device](const device::Build& build) { return open_queue(device, build); };
+  traits.open = [device, is_cpu = traits.is_cpu](const device::Build& build) {
+    return open_queue(device, is_cpu, build);
+  };
   return traits;
 }
 

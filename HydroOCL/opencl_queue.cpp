@@ -44,12 +44,12 @@ cl::Program compile(const cl::Context& context, const cl::Device& device, const 
 
 class OpenclQueue final : public device::Queue {
  public:
-  OpenclQueue(const cl::Device& device, const device::Build& build) : context_(device) {
+  OpenclQueue(const cl::Device& device, bool is_cpu, const device::Build& build)
+      : context_(device), is_cpu_(is_cpu) {
     for (cl::CommandQueue& queue : queues_)
       queue = cl::CommandQueue(context_, device, build.is_timed ? CL_QUEUE_PROFILING_ENABLE : 0);
     const cl::Program program = compile(context_, device, build);
     for (const char* name : device::kernel_names) kernels_.emplace_back(program, name);
-    is_cpu_ = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
     resident_groups_ = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()) *
                        (is_cpu_ ? 1 : std::max(1, resident_items(device) / build.shape.items));
   }
@@ -191,7 +191,7 @@ class OpenclQueue final : public device::Queue {
   cl::Context context_;
   std::array<cl::CommandQueue, 2> queues_;
   std::array<cl::Event, device::event_count> events_;
-  bool is_cpu_ = false;
+  bool is_cpu_;
   Stopwatch since_record_;
   int resident_groups_ = 1;
   std::vector<cl::Kernel> kernels_;
@@ -203,8 +203,8 @@ class OpenclQueue final : public device::Queue {
 
 }  // namespace
 
-std::unique_ptr<device::Queue> open_queue(const cl::Device& device, const device::Build& build) {
-  return checked([&] { return std::make_unique<OpenclQueue>(device, build); });
+std::unique_ptr<device::Queue> open_queue(const cl::Device& device, bool is_cpu, const device::Build& build) {
+  return checked([&] { return std::make_unique<OpenclQueue>(device, is_cpu, build); });
 }
 
 }  // namespace hydro::opencl

@@ -18,6 +18,8 @@ int clGetDeviceInfo(void* device, unsigned query, size_t size, unsigned char* an
     memcpy(answer, (uint32_t[]){0, 0x18, 0, 0}, 16);
   } else if (setting("MOCK_INTEL") != 0 && query == 0x106A) {
     answer[15] = 1 + tiles++ % 2;
+  } else if (setting("MOCK_GPU") != 0 && query == 0x1000) {
+    memcpy(answer, &(uint64_t){4}, 8);
   } else {
     int (*real)(void*, unsigned, size_t, void*, size_t*) = dlsym(RTLD_NEXT, "clGetDeviceInfo");
     return real(device, query, size, answer, length);
@@ -25,7 +27,11 @@ int clGetDeviceInfo(void* device, unsigned query, size_t size, unsigned char* an
   return 0;
 }
 
-int clBuildProgram(void) { return setting("MOCK_BUILD_STATUS"); }
+int clBuildProgram(void* program, unsigned count, void* devices, const char* options, void* notify, void* data) {
+  int (*real)(void*, unsigned, void*, const char*, void*, void*) = dlsym(RTLD_NEXT, "clBuildProgram");
+  const int status = setting("MOCK_BUILD_STATUS");
+  return status != 0 ? status : real(program, count, devices, options, notify, data);
+}
 
 int clGetProgramBuildInfo(void* program, void* device, unsigned query, size_t size, char* log,
                           size_t* length) {

@@ -1,10 +1,11 @@
 """OpenCL drivers that are not here, played by PoCL under other_drivers.c."""
 
+import json
 import re
 from pathlib import Path
 
 import pytest
-from harness import FEATURES, execute, need, program
+from harness import FEATURES, execute, need, program, result
 from support import error_of, waves
 
 
@@ -46,3 +47,12 @@ def test_devices_on_one_bus_have_ids_of_their_own(library, settings, ids):
 def test_a_build_that_fails_for_another_cause_does_not_blame_the_kernels(library, status, words):
     env = {"LD_PRELOAD": library, "MOCK_BUILD_STATUS": str(status)}
     assert words in error_of(on_opencl("run", *waves(), env=env, status=3))
+
+
+def test_a_gpu_copies_its_halos_on_a_second_queue_and_keeps_the_bits(library):
+    deck = waves(300, 24, nstepmax=7)
+    env = {"LD_PRELOAD": library, "MOCK_GPU": "1"}
+    done = on_opencl("run", "-u", "g", *deck, "--self-exchange", "--profile", "--json", "-", env=env)
+    run = json.loads(done.stdout)
+    assert run["variant"]["vector_width"] == 1 and run["profile"]["phases"]["copies"]["most_s"] > 0
+    assert run["state_hash"] == result(*deck)["state_hash"]
