@@ -98,13 +98,8 @@ void print_standings(const std::vector<Measurement>& results, Console& console) 
   std::vector<report::Entry> own;
   for (const Measurement& result : results) {
     if (result.record.status != RunStatus::ok || !result.is_verified()) continue;
-    // The part that all results share says what the work and the devices were.
-    const std::string json =
-        result_json(result.record, {}).dump(-1, ' ', true, Json::error_handler_t::replace);
-    report::Entry& entry = own.emplace_back(report::parse_entries("this result", json, reader).front());
-    entry.work.steps = result.record.clock.step;
-    entry.work.version = suite::benchmark_version;
-    entry.score = spread_of(result.rates);
+    const std::string json = packed(suite::Report{}.json_of(result));
+    own.push_back(report::parse_entries("this result", json, reader).front());
   }
   const std::vector<std::string> lines = report::standings(own, report::reference_entries(reader));
   if (!lines.empty()) console.line("");

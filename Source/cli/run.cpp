@@ -5,8 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <cctype>
-#include <cstring>
 #include <memory>
 
 #include "cli/command.hpp"
@@ -18,6 +16,7 @@
 #include "model/build_info.hpp"
 #include "model/problems.hpp"
 #include "model/storage.hpp"
+#include "model/text.hpp"
 #include "simulation/folder_names.hpp"
 #include "simulation/job_profile.hpp"
 #include "simulation/outputs.hpp"
@@ -139,16 +138,6 @@ int dry_run(Context& context) {
   console.item("variant", describe_variant(as_asked(context.options.variant)));
   console.result("The deck is valid. Nothing was run or written.");
   return 0;
-}
-
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::strchr("_-./", letter) != nullptr;
-  };
-  if (std::all_of(text.begin(), text.end(), is_plain)) return text;
-  std::string quoted;
-  for (const char letter : text) quoted += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
-  return fmt::format("'{}'", quoted);
 }
 
 // A plain run writes nothing unless it is stopped, and so may start in a folder that is read-only.

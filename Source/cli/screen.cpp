@@ -126,13 +126,13 @@ class Screen {
     std::vector<std::string> introductions(world.size());
     const auto introduce = [&](const Json& entry) {
       suite::despite_loss([&] {
-        introductions = world.gather(screen::packed(entry));
+        introductions = world.gather(packed(entry));
         if (world.max_of(stop_signal()) == 0) evidence_.links = survey_links(world, evidence_.baseline.links);
       });
     };
     const Json entry = screen::screen_device(subject, arguments_.settings, context_.console, introduce);
     RunStatus status = RunStatus::ok;
-    world.gather_on_first_survivor(screen::packed(entry), [&](const World::Texts& texts) {
+    world.gather_on_first_survivor(packed(entry), [&](const World::Texts& texts) {
       evidence_.devices = Json(Json::array_t(texts.size()));
       const Loss loss = world.loss().value_or(Loss{});
       for (const LostRank& lost : loss.ranks)
@@ -167,9 +167,8 @@ class Screen {
 
   std::string as_child(World& world, const screen::Introduce& introduce) {
     Context own{world, context_.options, world.is_root() ? context_.console : Console(), {}};
-    return screen::packed(
-        screen::screen_device(open_subject(own, arguments_.settings), arguments_.settings, own.console,
-                              [&](const Json& entry) { introduce(screen::packed(entry)); }));
+    return packed(screen::screen_device(open_subject(own, arguments_.settings), arguments_.settings,
+                                        own.console, [&](const Json& entry) { introduce(packed(entry)); }));
   }
 
   // On one rank, which after a loss need not be the first.

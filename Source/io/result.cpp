@@ -166,6 +166,8 @@ std::optional<ResultSummary> read_result_summary(const std::string& path) {
   return summary;
 }
 
+std::string packed(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
 void write_json(const std::string& destination, const Json& json) {
   // A path or a device's name need not be UTF-8, nor harmless on a terminal.
   const std::string text = json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";

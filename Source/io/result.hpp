@@ -64,6 +64,9 @@ struct ResultSummary {
 // Nothing unless the file is one whole result.
 std::optional<ResultSummary> read_result_summary(const std::string& path);
 
+// On one line, for the way between processes. A device's name need not be UTF-8.
+std::string packed(const Json& json);
+
 // To a file, or with "-" to standard output. Call it on one rank.
 void write_json(const std::string& destination, const Json& json);
 

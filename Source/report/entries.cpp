@@ -164,6 +164,7 @@ Entry read_entry(const Document& result, const std::string& name, const Reader& 
     if (entry.kind == "verify") throw Damaged("mcells_per_s");
     entry.score = Spread{*rate, *rate, *rate, {}};
     entry.seconds = number(member(result, "timing"), "seconds");
+    entry.is_profiled = !member(result, "profile").is_null();
   }
   if (entry.kind == "bench") {
     if (!entry.score && entry.status == "ok") throw Damaged("mcells_per_s");

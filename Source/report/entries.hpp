@@ -102,6 +102,7 @@ struct Entry {
   std::vector<double> rates;
   std::vector<double> starts_s;
   std::optional<double> soak_s;  // as asked for
+  bool is_profiled = false;      // which takes time of its own
   bool is_score_edited = false;  // as when a promised figure is written into a baseline
   std::vector<Doubt> doubts;
   std::shared_ptr<const Screen> screen;  // only of that kind

@@ -46,6 +46,11 @@ std::string row(const std::string& place, const Entry& entry, const std::string&
                      threads, remark);
 }
 
+std::string own_remark(const Entry& own) {
+  return fmt::format("<- this run{}{}", own.devices() > 1 ? fmt::format(", each of {}", own.devices()) : "",
+                     own.doubts.empty() ? "" : fmt::format(" ({})", check_text(own)));
+}
+
 void add_standing(const Entry& own, Entries others, Lines& lines) {
   const auto unranked = std::stable_partition(others.begin(), others.end(), [&](const Entry* entry) {
     return entry->work.version == own.work.version;
@@ -63,8 +68,7 @@ void add_standing(const Entry& own, Entries others, Lines& lines) {
     if (i > 0 && std::abs(i - place) > neighbours) continue;
     const std::string remark =
         i != place ? fmt::format("({:#.3g} times this run)", rate_of_one(*ranked[i]) / rate_of_one(own))
-        : own.devices() > 1 ? fmt::format("<- this run, each of {}", own.devices())
-                            : "<- this run";
+                   : own_remark(own);
     lines.push_back(row(is_alone ? "" : fmt::format("{}.", i + 1), *ranked[i], remark));
   }
   others.erase(others.begin(), unranked);

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "report/wording.hpp"
@@ -12,8 +13,10 @@
 namespace hydro::report {
 namespace {
 
-// `hydro screen` fails a device well before it falls to this share of the best of its kind.
+// `hydro screen` fails a device well before it falls to these shares: of the best rate of its kind, and of
+// its default power limit.
 constexpr double least_share_of_standard = 0.88;
+constexpr double least_share_of_power = 0.98;
 
 Outcome read_outcome(const Document& object) {
   const std::string word = text(object, "verdict");
@@ -65,26 +68,35 @@ void read_sensors(const Document& readings, ScreenedDevice& device) {
 }
 
 // What in a device's own record is at odds with a pass. Null if nothing is.
-const char* contradiction(const Document& record, const ScreenedDevice& device, double seconds) {
+const char* contradiction(const Document& record, const ScreenedDevice& device, double seconds,
+                          double standard) {
   const Document& readings = member(record, "readings");
   const auto is_fault = [](const Finding& finding) { return !is_disturbance(finding.cause); };
-  const auto is_seen = [&](const char* group, const char* key) {
-    return number_if_any(member(readings, group), key, 0) > 0;
+  const auto reading = [&](const char* group, const char* key) {
+    return number_if_any(member(readings, group), key, 0);
+  };
+  const auto is_seen = [&](const char* group, const char* key) { return reading(group, key) > 0; };
+  const auto is_below_slot = [&](const char* key, const char* best) {
+    return is_seen("link", key) && reading("link", key) < reading("link", best);
   };
   if (device.wrong_cells > 0) return "wrong cells";
   if (device.device_errors > 0) return "calls that failed";
   if (std::any_of(device.findings.begin(), device.findings.end(), is_fault)) return "a finding";
   if (is_seen("new_ecc_errors", "uncorrected")) return "uncorrected ECC errors";
   if (is_seen("clock_reasons", "thermal") || is_seen("clock_reasons", "power_brake")) return "throttling";
+  if (is_below_slot("width", "slot_width") || is_below_slot("generation", "slot_generation"))
+    return "a PCIe link below what its slot allows";
+  if (reading("power_limit_w", "min").value_or(huge) <
+      least_share_of_power * number_if_any(readings, "default_power_limit_w", 0).value_or(0))
+    return "a lowered power limit";
   if (!device.rate || count(record, "steps") == 0) return "no checked step";
   if (number(record, "seconds", 0) < seconds / 2) return "under half of the time under load";
-  if (!truth(record, "disturbed") && number_if_any(record, "quick_mcells_per_s", 0).value_or(0) <
-                                         least_share_of_standard * device.standard_rate.value_or(0))
+  if (number_if_any(record, "quick_mcells_per_s", 0).value_or(0) < least_share_of_standard * standard)
     return "a rate far below the best of its kind";
   return nullptr;
 }
 
-ScreenedDevice read_device(const Document& record, double seconds) {
+ScreenedDevice read_device(const Document& record) {
   ScreenedDevice device;
   device.rank = count(record, "rank");
   device.host = text(record, "host");
@@ -108,13 +120,29 @@ ScreenedDevice read_device(const Document& record, double seconds) {
   device.memory_share = number_if_any(member(record, "coverage"), "memory_share", 0);
   device.rates = read_series(member(record, "series"), "mcells_per_s");
   read_sensors(member(record, "readings"), device);
-  if (const char* fact = device.outcome == Outcome::pass ? contradiction(record, device, seconds) : nullptr) {
+  return device;
+}
+
+std::vector<ScreenedDevice> read_devices(const Document& records, double seconds) {
+  std::vector<ScreenedDevice> devices;
+  std::map<std::string, double> best;
+  for (const Document& record : records) {
+    const ScreenedDevice& device = devices.emplace_back(read_device(record));
+    double& rate = best[text(record, "kind")];
+    rate = std::max(rate, device.rate.value_or(0));
+  }
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    ScreenedDevice& device = devices[i];
+    if (device.outcome != Outcome::pass) continue;
+    const double standard = std::max(device.standard_rate.value_or(0), best[text(records[i], "kind")]);
+    const char* fact = contradiction(records[i], device, seconds, standard);
+    if (fact == nullptr) continue;
     device.outcome = Outcome::fail;
     device.findings.insert(
         device.findings.begin(),
         {"edited", fmt::format("it is marked as passed, but records {}", fact), "Run the screen again."});
   }
-  return device;
+  return devices;
 }
 
 void read_links(const Document& links, Screen& screen) {
@@ -137,14 +165,9 @@ std::vector<std::string> texts(const Document& object, const char* key) {
   return all;
 }
 
-std::string shell_words(std::vector<std::string> words) {
-  constexpr const char* plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
-  for (std::string& word : words) {
-    if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) continue;
-    std::string quoted = "'";
-    for (const char letter : word) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-    word = quoted + "'";
-  }
+std::string command_of(const Document& result) {
+  std::vector<std::string> words = texts(result, "command");
+  std::transform(words.begin(), words.end(), words.begin(), shell_word);
   return fmt::format("{}", fmt::join(words, " "));
 }
 
@@ -248,9 +271,8 @@ void read_screen(const Document& result, Entry& entry) {
   screen.seconds = number(summary, "seconds", 0);
   screen.baseline = text_or(summary, "baseline", "");
   screen.bad_hosts = texts(summary, "bad_hosts");
-  screen.command = shell_words(texts(result, "command"));
-  for (const Document& record : list(result, "devices"))
-    screen.devices.push_back(read_device(record, screen.seconds));
+  screen.command = command_of(result);
+  screen.devices = read_devices(list(result, "devices"), screen.seconds);
   if (screen.devices.empty()) throw Damaged("devices");
   read_links(member(result, "links"), screen);
   describe_job(result, screen, entry);

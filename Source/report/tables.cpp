@@ -31,6 +31,7 @@ std::string notes_text(const Entry& entry, const Judgement& judgement) {
   if (entry.has_failed() || entry.is_stopped() || entry.kind == "verify" || entry.screen)
     notes.push_back(entry.reason);
   for (const Doubt& doubt : entry.doubts) notes.push_back(doubt.text);
+  if (entry.is_profiled) notes.emplace_back("slowed by its profile");
   if (entry.backend != "cpu" && !entry.screen && entry.device_ids.size() < entry.ranks.size())
     notes.push_back(
         fmt::format("{} ranks on {}", entry.ranks.size(), counted(entry.device_ids.size(), "device")));

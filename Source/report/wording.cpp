@@ -46,7 +46,7 @@ std::string device_text(const Entry& entry) {
 std::string variant_text(const Entry& entry) {
   const Work& work = entry.work;
   return (work.precision == "double" ? "" : ", " + work.precision) +
-         (work.math == "exact" ? "" : ", " + work.math) +
+         (work.math == "exact" ? "" : ", " + work.math) + (entry.is_profiled ? ", profiled" : "") +
          (entry.is_other_version ? fmt::format(", version {}", work.version) : "");
 }
 
@@ -69,9 +69,5 @@ std::string shown(fmt::format_string<double> format, const std::optional<double>
 }
 
 bool is_disturbance(std::string_view cause) { return cause.starts_with("shared_"); }
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 }  // namespace hydro::report

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/text.hpp"
 #include "report/entries.hpp"
 
 namespace hydro::report {
@@ -31,8 +32,5 @@ std::string shown(fmt::format_string<double> format, const std::optional<double>
 
 // Whether a finding's cause is other work, which is no fault of the device.
 bool is_disturbance(std::string_view cause);
-
-// Such as "1 device" or "2 devices".
-std::string counted(std::size_t count, std::string_view noun);
 
 }  // namespace hydro::report

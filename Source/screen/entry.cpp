@@ -57,18 +57,12 @@ void add_unread(Json& entry, std::string_view reading, std::string_view why) {
   entry["unread"].push_back({{"reading", reading}, {"why", why}});
 }
 
-std::string packed(const Json& entry) { return entry.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 std::string entry_in_words(const Json& entry) {
   const auto text = [&](const char* key) { return entry[key].get<std::string>(); };
   std::string place = fmt::format("rank {} on {}", entry["rank"].get<int>(), text("host"));
   if (text("device").empty()) return place;
   return fmt::format("{} ({} {}: {}{}{})", place, text("backend"), entry["device_index"].get<int>(),
                      text("device"), text("device_id").empty() ? "" : ", ", text("device_id"));
-}
-
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace hydro::screen

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "io/result.hpp"
+#include "model/text.hpp"
 
 namespace hydro::screen {
 
@@ -22,13 +23,7 @@ void add_finding(Json& entry, std::string_view cause, double size, const std::st
 bool has_finding(const Json& entry, std::string_view cause);
 void add_unread(Json& entry, std::string_view reading, std::string_view why);
 
-// For the way between processes. A device's name need not be UTF-8.
-std::string packed(const Json& entry);
-
 // Such as "rank 3 on node7 (cuda 1: NVIDIA H100, GPU-5e1f)".
 std::string entry_in_words(const Json& entry);
-
-// Such as "1 error" or "2 errors".
-std::string counted(std::int64_t count, std::string_view noun);
 
 }  // namespace hydro::screen

@@ -108,22 +108,25 @@ Json result_of(Evidence evidence) {
   const std::int64_t passed = count_of(devices, "pass");
   const std::int64_t failed = count_of(devices, "fail");
   const std::int64_t untested = count_of(devices, "not tested");
+  const Json without_rank = left_out(devices);
   const bool has_failed = failed > 0 || links["verdict"] == "fail";
+  const bool is_whole = untested == 0 && without_rank.empty();
   std::string reason = fmt::format("{} of {} passed", passed, counted(std::ssize(devices), "device"));
   if (failed > 0) reason += fmt::format(", {} failed", failed);
   if (untested > 0) reason += fmt::format(", {} not tested", untested);
+  if (!without_rank.empty()) reason += fmt::format(", and {} more had no rank", without_rank.size());
   if (links["verdict"] == "fail") reason += fmt::format("; {}", links["reason"].get<std::string>());
 
   const Json common = common_json(devices, evidence.command);
   const std::string& baseline = evidence.baseline.path;
   Json result = {{"schema", result_schema},
                  {"kind", "screen"},
-                 {"status", has_failed     ? "failed"
-                            : untested > 0 ? "stopped"
-                                           : "ok"},
+                 {"status", has_failed ? "failed"
+                            : is_whole ? "ok"
+                                       : "stopped"},
                  {"reason", reason},
                  {"label", evidence.label},
-                 {"verified", !has_failed && untested == 0},
+                 {"verified", !has_failed && is_whole},
                  {"screen",
                   {{"version", suite::benchmark_version},
                    {"seconds", evidence.settings.seconds},
@@ -133,7 +136,7 @@ Json result_of(Evidence evidence) {
                    {"failed", failed},
                    {"not_tested", untested},
                    {"bad_hosts", bad_hosts(devices, links)},
-                   {"left_out", left_out(devices)}}}};
+                   {"left_out", without_rank}}}};
   for (const char* key : {"backend", "build", "command", "date"}) result[key] = common[key];
   for (Json& entry : devices) entry.erase("private");
   drop_spare_series(devices);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace hydro::screen {
 namespace {
@@ -86,6 +87,39 @@ void judge_host_link(Json& entry, const Kind& kind, const char* source) {
       "Check each PCIe link above it with lspci -vv, and bind its rank to the nearest socket");
 }
 
+// A GPU that has fallen off the bus is in no list, so its rank takes another rank's. Only hosts that give as
+// many ranks a GPU each show that it is missing.
+void find_lost_gpus(Json& devices) {
+  struct Host {
+    std::set<std::string> gpus;
+    std::vector<Json*> spare_ranks;
+
+    [[nodiscard]] std::size_t ranks() const { return gpus.size() + spare_ranks.size(); }
+  };
+  std::map<std::string, Host> hosts;
+  for (Json& entry : devices) {
+    if (!is_so(entry, "is_gpu")) continue;
+    Host& host = hosts[entry["host"]];
+    const std::string id = entry["device_id"];
+    if (!host.gpus.insert(id.empty() ? entry["device_index"].dump() : id).second)
+      host.spare_ranks.push_back(&entry);
+  }
+  std::set<std::size_t> full_sizes;
+  for (const auto& [name, host] : hosts) {
+    if (host.spare_ranks.empty()) full_sizes.insert(host.ranks());
+  }
+  for (const auto& [name, host] : hosts) {
+    if (!full_sizes.contains(host.ranks())) continue;
+    for (Json* entry : host.spare_ranks) {
+      add_finding(
+          *entry, "no_device", 1,
+          fmt::format("its host shows {} where others show {}, so it took another rank's",
+                      counted(host.gpus.size(), "GPU"), host.ranks()),
+          "Look for the missing GPU with lspci and in the host's dmesg. The one named here is not it");
+    }
+  }
+}
+
 void give_verdict(Json& entry) {
   auto& findings = entry["findings"].get_ref<Json::array_t&>();
   std::stable_sort(findings.begin(), findings.end(),
@@ -115,6 +149,7 @@ Json link_finding_json(const LinkFinding& finding, const LinkSurvey& survey) {
 }  // namespace
 
 void judge_devices(Json& devices, const Baseline& baseline) {
+  find_lost_gpus(devices);
   std::map<std::string, Kind> kinds;
   for (const auto& [name, best] : baseline.kinds)
     kinds[name] = {best, 1, best.to_device_bytes_per_s > 0 ? 1 : 0, false};

@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "model/text.hpp"
 #include "parallel/launch.hpp"
 
 namespace hydro {
@@ -16,12 +17,8 @@ namespace {
 // A longer map would bury the rest of the header.
 constexpr std::size_t most_ranks_in_header = 16;
 
-std::string counted(std::size_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string describe_rank(const RankInfo& rank) {
-  const std::string threads = counted(static_cast<std::size_t>(rank.threads), "thread");
+  const std::string threads = counted(rank.threads, "thread");
   return fmt::format("{} {}: {}{}; {} on {}", rank.backend, rank.device_index, rank.device,
                      rank.device_id.empty() ? "" : fmt::format(" ({})", rank.device_id), threads,
                      rank.binding);

@@ -5,6 +5,7 @@
 
 #include "model/problems.hpp"
 #include "model/stopwatch.hpp"
+#include "model/text.hpp"
 #include "simulation/job_profile.hpp"
 #include "simulation/progress.hpp"
 #include "suite/health.hpp"
@@ -184,12 +185,11 @@ Measurement Trial::finish(const std::optional<Interruption>& interruption) {
   }
   record.reason = "every cell of every repeat was right";
   if (interruption) {
-    const std::size_t repeats = result.rates.size();
     record.status = RunStatus::stopped;
     record.reason = fmt::format(
-        "{} after {} repeat{}",
+        "{} after {}",
         interruption->status == RunStatus::stopped ? interruption->error.what() : "stopped by an error",
-        repeats, repeats == 1 ? "" : "s");
+        counted(result.rates.size(), "repeat"));
   }
   if (!result.is_verified()) return result;
   despite_loss([&] {

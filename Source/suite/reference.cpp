@@ -10,6 +10,7 @@
 
 #include "io/identity.hpp"
 #include "model/problems.hpp"
+#include "model/text.hpp"
 #include "suite/known_answers.hpp"
 
 namespace hydro::suite {
@@ -177,9 +178,8 @@ Fault Reference::explain(const Evidence& evidence, std::int64_t step, Search sea
             testbed_.world().size() == 1 ? std::optional(0) : std::nullopt};
   }
   const double own = evidence.cells[evidence.suspect];
-  std::string text = fmt::format("{} has {:.0f} wrong cell{} {}: {}",
-                                 rank_in_words(testbed_.platform.ranks, evidence.suspect), own,
-                                 own == 1 ? "" : "s", when, evidence.example);
+  std::string text = fmt::format("{} has {} {}: {}", rank_in_words(testbed_.platform.ranks, evidence.suspect),
+                                 counted(std::llround(own), "wrong cell"), when, evidence.example);
   const auto others =
       std::count_if(evidence.cells.begin(), evidence.cells.end(), [](double n) { return n > 0; }) - 1;
   if (others > 0) text += fmt::format(". There are wrong cells on {} more of the ranks", others);
@@ -196,8 +196,7 @@ Fault Reference::explain(const Evidence& evidence, std::int64_t step, Search sea
     text += fmt::format(
         ". The errors are those of rounding (at most {:.1e}), so the device's arithmetic differs from the "
         "CPU's: its compiler may contract multiply-adds, or divide or take roots inexactly. `--math fast` "
-        "checks "
-        "such a device within a tolerance",
+        "checks such a device within a tolerance",
         evidence.largest_error);
   }
   return {text, evidence.suspect, static_cast<std::int64_t>(wrong)};

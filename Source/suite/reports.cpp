@@ -81,11 +81,12 @@ void add_score(const Measurement& measurement, Json& json) {
   }
 }
 
-Json measurement_json(const Measurement& measurement, const Report& report) {
+}  // namespace
+
+Json Report::json_of(const Measurement& measurement) const {
   const RunRecord& record = measurement.record;
-  const bool has_both = !report.label.empty() && !measurement.label.empty();
-  Json json =
-      labelled_json(record, "bench", report.label + (has_both ? " " : "") + measurement.label, report);
+  const bool has_both = !label.empty() && !measurement.label.empty();
+  Json json = labelled_json(record, "bench", label + (has_both ? " " : "") + measurement.label, *this);
   json["verified"] = measurement.is_verified();
   const std::optional<Fault>& fault = measurement.fault;
   json["bench"] = {{"version", benchmark_version},
@@ -108,18 +109,16 @@ Json measurement_json(const Measurement& measurement, const Report& report) {
   return json;
 }
 
-}  // namespace
-
 void Report::publish(Json json) const {
   if (loss) add_loss(*loss, json);
   write_json(destination, json);
 }
 
-void Report::write(const Measurement& measurement) const { publish(measurement_json(measurement, *this)); }
+void Report::write(const Measurement& measurement) const { publish(json_of(measurement)); }
 
 void Report::write(const std::vector<Measurement>& collection) const {
   Json results = Json::array();
-  for (const Measurement& measurement : collection) results.push_back(measurement_json(measurement, *this));
+  for (const Measurement& measurement : collection) results.push_back(json_of(measurement));
   const auto verified = std::count_if(collection.begin(), collection.end(),
                                       [](const Measurement& one) { return one.is_verified(); });
   const auto first_with = [&](RunStatus status) {

@@ -15,6 +15,8 @@ struct Report {
   std::vector<std::string> command;
   std::optional<Loss> loss = {};  // makes any result a failed one
 
+  [[nodiscard]] Json json_of(const Measurement& measurement) const;
+
   // Call these on one rank.
   void publish(Json json) const;
   void write(const Measurement& measurement) const;

@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include "model/text.hpp"
+
 namespace hydro::telemetry {
 namespace {
 
@@ -65,10 +67,8 @@ std::string in_words(const Readings& readings) {
     const bool is_slot_less = slot.width < card.width || slot.generation < card.generation;
     parts.push_back(link_in_words(link) + (is_slot_less ? " (the slot allows less than the card)" : ""));
   }
-  if (const std::optional<EccErrors>& errors = readings.new_ecc_errors) {
-    const std::uint64_t count = errors->corrected + errors->uncorrected;
-    parts.push_back(fmt::format("{} new ECC error{}", count, count == 1 ? "" : "s"));
-  }
+  if (const std::optional<EccErrors>& errors = readings.new_ecc_errors)
+    parts.push_back(counted(errors->corrected + errors->uncorrected, "new ECC error"));
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import HYDRO, execute, hydro, keys, result
+from made import compare, files, rows
 from suite import SHORT, conforming
 from support import ONE_TILE, error_of, waves
 
@@ -125,3 +126,10 @@ def test_the_program_knows_the_source_lines_of_the_physics():
         "riemann.h"
         in execute("sh", "-c", 'readelf --debug-dump=rawline "$0" | grep -m1 riemann.h', HYDRO).stdout
     )
+
+
+def test_compare_says_which_score_was_profiled():
+    plain, profiled = (result("--size", 60, *SHORT, *words, command="bench") for words in ([], ["--profile"]))
+    paths = files(plain, profiled)
+    assert ["slowed by its profile" in row["notes"] for row in rows(*paths)] == [False, True]
+    assert compare(*paths).stdout.count("steps, profiled") == 1

@@ -89,6 +89,7 @@ def test_each_has_the_known_answer(name, library):
     one = conforming(SHIPPED[name])
     assert (one["variant"]["precision"], one["variant"]["math"]) == ("double", "exact")
     assert len(one["bench"]["rates"]) >= 3 and not (one["build"]["commit"] or "").endswith("dirty")
+    assert not one.get("profile")
     check_answer(one, library)
 
 

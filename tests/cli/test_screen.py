@@ -125,6 +125,13 @@ def test_a_rank_that_finds_no_gpu_fails_alone(backend):
     assert "no rank took 1 device" in text
 
 
+def test_a_device_that_no_rank_took_is_no_pass():
+    three = {"STAND_IN_DEVICES": "3"}
+    result, text = in_job({0: three, 1: three}, status=3)
+    assert verdicts(result) == [PASS, PASS] and not result["verified"]
+    assert "Not finished: 2 of 2 devices passed, and 1 more had no rank" in text
+
+
 def test_ranks_that_share_a_gpu_share_its_memory():
     small = {"STAND_IN_DEVICES": "1", "STAND_IN_MEMORY_MIB": "18"}
     result, _ = in_job({0: small, 1: small}, "--memory", 80, status=0)

@@ -116,6 +116,13 @@ NOT_SHOWN = {
     "no step": (first_device(steps=0), "no checked step"),
     "short": (first_device(seconds=3), "half of the time"),
     "slow": (first_device(quick_mcells_per_s=16150), "far below"),
+    "slow, without its standard": (
+        first_device(quick_mcells_per_s=16150, standard_mcells_per_s=None, disturbed=True),
+        "far below",
+    ),
+    "narrow link": (first_readings(link={"width": 8, "slot_width": 16}), "PCIe link"),
+    "slow link": (first_readings(link={"generation": 3, "slot_generation": 5}), "PCIe link"),
+    "power limit": (first_readings(power_limit_w={"min": 500}), "power limit"),
     "ECC": (first_readings(new_ecc_errors={"uncorrected": 1}), "ECC"),
     "hot": (first_readings(clock_reasons={"thermal": 9}), "throttling"),
     "last taken out": (screen(devices=screen()["devices"][:3]), "not those that it counts"),

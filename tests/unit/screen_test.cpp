@@ -74,6 +74,23 @@ TEST(Screen, ABusyHostExcusesAGpuOnlyForTheTimeLost) {
   EXPECT_EQ(judged(devices)["devices"][1]["cause"], "disturbed");
 }
 
+TEST(Screen, AHostThatShowsFewerGpusThanTheOthersFails) {
+  const auto on_gpus = [](const std::vector<std::string>& ids) {
+    std::vector<Json> devices;
+    for (const std::string& id : ids) {
+      devices.push_back(device_at(100, id.substr(0, 1)));
+      devices.back().update({{"device_id", id}, {"private", {{"node", ""}, {"is_gpu", true}}}});
+    }
+    return judged(devices);
+  };
+  const Json result = on_gpus({"a0", "a1", "b0", "b0"});
+  EXPECT_EQ(result["devices"][3]["cause"], "no_device");
+  EXPECT_EQ(result["screen"]["failed"], 1);
+  EXPECT_EQ(result["screen"]["bad_hosts"], Json::array({"b"}));
+  // Ranks that share on every host were meant to.
+  EXPECT_EQ(on_gpus({"a0", "a0", "b0", "b0"})["status"], "ok");
+}
+
 TEST(Screen, ASlowNodeIsABadHostAndTheEndsOfASlowLinkAreNot) {
   LinkSurvey survey{{"a.site", "b.site", "c.site", "d.site", "e.site", "f.site"}, {}, {}};
   for (const auto& round : link_rounds(6)) {

@@ -32,6 +32,13 @@ TEST(Standings, RankEachDeviceAmongTheBestOfEachKindInTheSameWork) {
             expected);
 }
 
+TEST(Standings, SayWhatSpeaksAgainstThisRun) {
+  Entry own = scoring(1000, "Mine");
+  own.doubts.push_back({Doubt::Kind::disturbed, ""});
+  EXPECT_EQ(standings({own}, {scoring(500, "Slow")}).at(1),
+            "  1.      1000  cuda: Mine <- this run (disturbed)");
+}
+
 TEST(Standings, NameTheNearestWorkThatCanBeRanked) {
   Entry other = scoring(1, "Other");
   other.work.nx = other.work.ny = 4000;
