@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Hydro VERSION 2.0.0 LANGUAGES C CXX)
+project(Hydro VERSION 2.1.0 LANGUAGES C CXX)
 
 macro(hydro_backend title folder)
   string(TOUPPER ${title} upper)

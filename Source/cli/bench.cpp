@@ -278,7 +278,7 @@ Command bench_command(CLI::App& app, Options& options) {
       ->transform(number_within(1, 100'000));
   parser->add_option("--soak", arguments->soak_s, "Repeat for this long, to show throttling and rare errors")
       ->type_name("SECONDS")
-      ->transform(number_within(0.001, 1e7))
+      ->transform(number_within(0.001, 1e7, "seconds"))
       ->excludes("--repeats", "--sweep");
   CLI::Option* all_devices =
       parser->add_flag("--all-devices", arguments->all_devices, "Each device in turn, or each of --backend");

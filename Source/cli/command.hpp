@@ -42,7 +42,8 @@ inline void add_suite_options(CLI::App& parser, Options& options, bool shapes = 
   add_device_options(parser, options);
 }
 
-// Accepts a finite number in [least, most], and unlike CLI11's own range refuses NaN.
-CLI::Validator number_within(double least, double most);
+// Accepts a finite number in [least, most], and unlike CLI11's own range refuses NaN. `unit` is for
+// the message.
+CLI::Validator number_within(double least, double most, const std::string& unit = "");
 
 }  // namespace hydro

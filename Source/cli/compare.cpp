@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <iostream>
 #include <memory>
+#include <set>
 
 #include "cli/command.hpp"
 #include "io/output_file.hpp"
@@ -58,16 +60,20 @@ std::string rendered(const report::Comparison& comparison, const report::Verdict
   return text;
 }
 
-std::vector<report::Entry> entries_of(const std::vector<fs::path>& files, const CompareArguments& arguments) {
+report::Comparison comparison_of(const std::vector<fs::path>& files, const CompareArguments& arguments) {
   const report::Reader reader{suite::benchmark_version, solution_key_names()};
   std::vector<report::Entry> entries = read_entries(files, reader);
+  std::set<report::Work> works;
   for (report::Entry& entry : entries) {
     if (arguments.baseline && entry.file == 0) entry.role = report::Role::baseline;
+    works.insert(entry.work);
   }
-  if (arguments.has_references) {
-    for (report::Entry& entry : reference_entries(reader)) entries.push_back(std::move(entry));
-  }
-  return entries;
+  std::vector<report::Entry> references = reference_entries(reader);
+  // Those that get a ratio come first.
+  std::stable_partition(references.begin(), references.end(),
+                        [&](const report::Entry& reference) { return works.contains(reference.work); });
+  if (arguments.has_references) entries.insert(entries.end(), references.begin(), references.end());
+  return report::compare(std::move(entries), references);
 }
 
 void compare(const CompareArguments& arguments) {
@@ -81,7 +87,7 @@ void compare(const CompareArguments& arguments) {
     for (const fs::path& file : files) check_distinct({"--html", arguments.html}, {"a result", file});
     claim_file(arguments.html, FileKind::page);
   }
-  const report::Comparison comparison = report::compare(entries_of(files, arguments));
+  const report::Comparison comparison = comparison_of(files, arguments);
   const report::Verdict verdict = verdict_of(comparison, gate);
 
   std::cout << rendered(comparison, verdict, arguments.format);
@@ -113,7 +119,7 @@ Command compare_command(CLI::App& app) {
       ->add_option("--tolerance", arguments->tolerance_percent,
                    "How much slower than the baseline is allowed. Default: 5")
       ->type_name("PERCENT")
-      ->transform(number_within(0, 100))
+      ->transform(number_within(0, 100, "percent"))
       ->needs("--baseline");
   parser->add_flag("--strict", arguments->is_strict,
                    "Exit 1 unless each result is verified, whole and beyond doubt");

@@ -1,11 +1,13 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <thread>
 
 #include "cli/command.hpp"
 #include "io/printable.hpp"
 #include "model/build_info.hpp"
+#include "model/text.hpp"
 
 namespace hydro {
 namespace {
@@ -30,6 +32,35 @@ std::vector<std::string> words_to_parse(const std::vector<std::string>& command_
   if (first.starts_with('-') && first != "-h" && first != "--help" && first != "--version")
     words.emplace_back("run");
   return words;
+}
+
+std::string help_command(const CLI::App& app) {
+  const std::vector<CLI::App*> given = app.get_subcommands();
+  return given.empty() ? "hydro --help" : fmt::format("hydro {} --help", given.front()->get_name());
+}
+
+// For the first word that the parser had no use for.
+Error unknown_word(CLI::App& app) {
+  const std::vector<CLI::App*> given = app.get_subcommands();
+  const bool has_command = !given.empty();
+  const CLI::App& parser = has_command ? *given.front() : app;
+  std::vector<std::string> words = app.remaining(true);
+  std::erase(words, "--");
+  const std::string word = words.empty() ? "--" : words.front();
+  const std::string help = help_command(app);
+  std::vector<std::string> names;
+  if (word.starts_with("--")) {
+    for (const CLI::Option* option : parser.get_options()) names.push_back(option->get_name());
+  } else if (!has_command) {
+    if (std::error_code ignored; std::filesystem::is_regular_file(word, ignored))
+      return bad_input("{} is not a command. To run it as a deck, put -i before it", word);
+    for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  }
+  if (names.empty()) return bad_input("{} was not expected. `{}` shows the usage", word, help);
+  return bad_input(
+      "{} is not known, and the nearest is {}. `{}` shows the usage", word,
+      nearest_word(word.substr(0, word.find('=')), std::vector<std::string_view>(names.begin(), names.end())),
+      help);
 }
 
 // Ranks that were told to do different things would wait for each other for ever.
@@ -79,8 +110,10 @@ int dispatch(World& world, const std::vector<std::string>& command_line) {
     } catch (const CLI::Success& request) {
       if (world.is_root()) app.exit(request);
       return;
+    } catch (const CLI::ExtrasError&) {
+      throw unknown_word(app);
     } catch (const CLI::ParseError& error) {
-      throw bad_input("{}. `hydro --help` shows the usage", error.what());
+      throw bad_input("{}. `{}` shows the usage", error.what(), help_command(app));
     }
     if (options.label.size() > max_label_bytes) {
       throw bad_input("--label has {} bytes, and the limit is {}. Give a shorter one", options.label.size(),

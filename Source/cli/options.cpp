@@ -41,13 +41,15 @@ CLI::Option* add_pair(CLI::App& parser, const std::string& flag, Number& first, 
 
 }  // namespace
 
-CLI::Validator number_within(double least, double most) {
-  const auto check = [least, most](std::string& text) {
+CLI::Validator number_within(double least, double most, const std::string& unit) {
+  const auto check = [least, most, unit](std::string& text) {
     // CLI11 would read 010 as octal.
     while (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') text.erase(0, 1);
     double value = 0;
     const bool is_fine = CLI::detail::lexical_cast(text, value) && value >= least && value <= most;
-    return is_fine ? std::string() : fmt::format("{} is not a number from {} to {}", text, least, most);
+    return is_fine ? std::string()
+                   : fmt::format("{} is not a number {}from {} to {}", text,
+                                 unit.empty() ? "" : fmt::format("of {} ", unit), least, most);
   };
   return {check, ""};
 }

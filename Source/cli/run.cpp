@@ -176,6 +176,8 @@ void print_outcome(const RunOutcome& outcome, const std::filesystem::path& folde
                    outcome.parameters.chkpt ? "again" : "with --load " + shell_word(file));
   }
   print_profile(outcome, console);
+  // HydroBench's scripts take the last line with "step" in it.
+  if (!outcome.last_progress.empty()) console.line("{}", outcome.last_progress);
   print_speed(outcome, console);
 }
 
@@ -229,7 +231,7 @@ Command run_command(CLI::App& app, Options& options) {
       ->add_option("--max-time", arguments->max_time,
                    "Save the state and stop within this wall time. Default: the batch job's limit")
       ->type_name("SECONDS")
-      ->transform(number_within(0.001, 1e9));
+      ->transform(number_within(0.001, 1e9, "seconds"));
   parser->add_flag("--dry-run", arguments->dry_run, "Check the deck and print the plan, without running it");
   parser->add_flag("--profile", arguments->options.is_profiled, "Time each phase and kernel");
   add_report_options(*parser, options);

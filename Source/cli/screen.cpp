@@ -200,12 +200,12 @@ Command screen_command(CLI::App& app, Options& options) {
   CLI::App* parser = app.add_subcommand("screen", "Load all devices at once, and name every bad one");
   parser->add_option("--seconds", arguments->settings.seconds, "The time under load. Default: 60")
       ->type_name("S")
-      ->transform(number_within(0.001, 1e7));
+      ->transform(number_within(0.001, 1e7, "seconds"));
   parser
       ->add_option("--memory", arguments->settings.memory_percent,
                    "Of each device's free memory. Default: 80")
       ->type_name("PERCENT")
-      ->transform(number_within(1e-6, 100));
+      ->transform(number_within(1e-6, 100, "percent"));
   parser->add_option("--baseline", arguments->baseline, "An earlier screen, whose speeds must be reached too")
       ->type_name("FILE");
   parser->add_option("--bad-hosts", arguments->bad_hosts, "List the hosts that failed, for Slurm's --exclude")

@@ -9,7 +9,6 @@
 #include <cstdio>
 #include <map>
 #include <memory>
-#include <numeric>
 #include <system_error>
 
 #include "input/namelist.hpp"
@@ -35,32 +34,13 @@ const Key* find_key(std::string_view name) {
   return key == keys().end() ? nullptr : &*key;
 }
 
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t k = 1; k < row.size(); ++k) {
-      const std::size_t replaced = diagonal + (letter == to[k - 1] ? 0 : 1);
-      diagonal = row[k];
-      row[k] = std::min({replaced, row[k] + 1, row[k - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 std::string_view nearest_key(std::string_view word) {
   std::vector<std::string_view> names;
   for (const Key& key : keys()) {
     names.push_back(key.name);
   }
   names.insert(names.end(), idle_keys.begin(), idle_keys.end());
-  // A word cut short, such as `courant`, is near the key that it begins.
-  const auto distance = [start = word.substr(0, 40)](std::string_view name) {
-    return start.size() >= 4 && name.starts_with(start) ? 1 : edit_distance(start, name);
-  };
-  return *std::min_element(names.begin(), names.end(),
-                           [&](std::string_view a, std::string_view b) { return distance(a) < distance(b); });
+  return nearest_word(word, names);
 }
 
 // A title that looks like an entry, as `nx 64`, `nx: 64` and `courant factor=0.8` do.
@@ -150,6 +130,7 @@ class DeckBuilder {
     }
     choose_between_problem_and_testcase();
     note_ambiguous_blast();
+    note_idle_image_keys();
     Parameters& p = deck_.parameters;
     p.sets_smallr = is_given("smallr");
     p.sets_smallc = is_given("smallc");
@@ -199,6 +180,13 @@ class DeckBuilder {
           key);
       return;
     }
+  }
+
+  void note_idle_image_keys() {
+    const auto first = given_.lower_bound("image_");
+    if (first == given_.end() || !first->first.starts_with("image_")) return;
+    if (!is_given("nimage") && !is_given("dtimage"))
+      note("{} is set, but there are no images without nimage or dtimage", first->first);
   }
 
   void take_problem_defaults() {
@@ -259,10 +247,12 @@ std::string read_deck_file(const std::filesystem::path& path) {
     const std::string reason = std::generic_category().message(errno);
     throw bad_input("cannot read the deck {}: {}", path.string(), reason);
   }
+  if (text.starts_with("\x89HDF"))
+    throw bad_input("{} is an HDF5 file, and no deck. To start from it, use --load", path.string());
   check_size(text, path.string());
   // With an end from --set, an empty or a wrong file would otherwise run the default problem.
   if (read_namelist(text, path.string()).entries.empty()) {
-    throw bad_input("the deck {} is empty: it holds no key=value", path.string());
+    throw bad_input("the deck {} is empty, or no deck: it holds no key=value", path.string());
   }
   return text;
 }

@@ -59,20 +59,33 @@ std::string Scale::label(double value) const {
 }
 
 Scale scale_for(const Parameters& parameters, Extremes cells) {
+  const bool has_min = parameters.image_min != no_image_limit;
+  const bool has_max = parameters.image_max != no_image_limit;
+  const bool is_log = parameters.image_scale == ImageScale::log;
   Scale scale{cells.least, cells.greatest};
-  if (parameters.image_scale == ImageScale::log) {
+  if (is_log) {
     scale.stretch = Scale::Stretch::log;
   } else if (parameters.image_field == ImageField::schlieren) {
     scale = {0, cells.greatest, Scale::Stretch::root};
   } else if (parameters.image_field == ImageField::vorticity) {
-    scale.high = std::max(std::abs(cells.least), std::abs(cells.greatest));
+    scale.high = has_max && parameters.image_max > 0 ? parameters.image_max
+                 : has_min && parameters.image_min < 0
+                     ? -parameters.image_min
+                     : std::max(std::abs(cells.least), std::abs(cells.greatest));
     scale.low = 0 - scale.high;
   }
-  if (parameters.image_max != no_image_limit) scale.high = parameters.image_max;
-  if (parameters.image_min != no_image_limit)
-    return {parameters.image_min, std::max(scale.high, parameters.image_min), scale.stretch};
-  if (scale.stretch == Scale::Stretch::log) scale.low = std::max(scale.low, scale.high * deepest_log_ratio);
-  scale.low = std::min(scale.low, scale.high);
+  if (has_max) scale.high = parameters.image_max;
+  if (is_log) scale.low = std::max(scale.low, scale.high * deepest_log_ratio);
+  if (has_min) scale.low = parameters.image_min;
+  if (scale.low < scale.high) return scale;
+
+  // Cells that all lie beyond a fixed end must take that end's colour, so the range needs some width.
+  const auto width_at = [](double end) { return end == 0 ? 1 : std::abs(end) / 2; };
+  if (has_min) {
+    scale.high = scale.low + width_at(scale.low);
+  } else {
+    scale.low = scale.high - (has_max ? width_at(scale.high) : 0);
+  }
   return scale;
 }
 

@@ -35,6 +35,8 @@ void audit_checks(const Document& result, Entry& entry) {
   };
   expect(!checks.empty() && std::all_of(checks.begin(), checks.end(), has_passed), entry,
          "its checks did not all pass");
+  expect(entry.reason.find(fmt::format(" {} checks", checks.size())) != std::string::npos, entry,
+         "its checks are not those that it counts");
 }
 
 void audit_job(const Document& result, Entry& entry) {
@@ -73,6 +75,9 @@ void audit_repeats(const Document& result, Entry& entry) {
   const Document& bench = result["bench"];
   expect(member(bench, "faulty_rank").is_null() && number(bench, "error", 0) <= number(bench, "tolerance", 0),
          entry, "it has a score, though it records a wrong answer");
+  expect(!entry.work.is_exact() || number(bench, "tolerance", 0) == 0, entry,
+         "it claims exact arithmetic, but was checked within a tolerance");
+  expect(entry.is_stopped() || !entry.state_hash.empty(), entry, "it has no state hash");
 }
 
 // A soak ends with the first repeat that is checked after its time is up.

@@ -8,6 +8,7 @@
 #include <map>
 #include <tuple>
 
+#include "report/screen.hpp"
 #include "report/software.hpp"
 #include "report/wording.hpp"
 
@@ -69,7 +70,10 @@ void judge(const Entry& entry, const Entry& base, Judgement& judgement) {
   judgement.ratio = entry.rate() / base.rate();
   if (entry.joules_per_mcell && base.joules_per_mcell)
     judgement.ratio_per_watt = *base.joules_per_mcell / *entry.joules_per_mcell;
-  judgement.exceeds_noise = differ_beyond_noise(*entry.score, *base.score);
+  Spread against = *base.score;
+  // A promised figure is exact.
+  if (base.is_promised()) against.noise = 0;
+  judgement.exceeds_noise = differ_beyond_noise(*entry.score, against);
   judgement.is_large_enough = differ_enough_to_matter(*entry.score, *base.score);
   judgement.differences = differences(entry.work, base.work);
 }
@@ -106,11 +110,16 @@ void find_copies(std::vector<Entry>& entries) {
   std::map<std::tuple<Work, std::vector<double>, std::string>, std::size_t> seen;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     Entry& entry = entries[i];
-    if (!entry.score || entry.role == Role::reference || entry.is_score_edited) continue;
+    if (!(entry.score || entry.screen) || entry.role == Role::reference || entry.is_score_edited) continue;
+    std::vector<double> rates = entry.rates;
+    if (entry.screen) {
+      for (const Sample& sample : entry.screen->devices.front().rates) rates.push_back(sample.value);
+    }
+    // A screen's rates are rounded.
     const std::string rest =
         entry.rates.size() > 1 ? ""
                                : fmt::format("{} {} {}", entry.seconds, entry.date, entry.device_ids.front());
-    const std::size_t first = seen.emplace(std::tuple(entry.work, entry.rates, rest), i).first->second;
+    const std::size_t first = seen.emplace(std::tuple(entry.work, rates, rest), i).first->second;
     if (first == i) continue;
     entry.doubts.push_back(
         {Doubt::Kind::copy,
@@ -119,23 +128,25 @@ void find_copies(std::vector<Entry>& entries) {
   }
 }
 
-// The references' hashes are known to be right. Without one, the first entry's stands.
-void find_other_hashes(std::vector<Entry>& entries) {
-  std::map<std::string, std::size_t> known;
-  for (const bool only_references : {true, false}) {
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      const Entry& entry = entries[i];
-      if (!entry.answer.empty() && !entry.state_hash.empty() &&
-          (!only_references || entry.role == Role::reference))
-        known.emplace(entry.answer, i);
-    }
-  }
-  for (Entry& entry : entries) {
-    const auto found = known.find(entry.answer);
-    if (found == known.end() || entries[found->second].state_hash == entry.state_hash) continue;
+// The references' hashes are known to be right, whether they are listed or not. Without one, the first
+// entry's stands.
+void find_other_hashes(std::vector<Entry>& entries, const std::vector<Entry>& references) {
+  struct Witness {
+    std::string hash;
+    std::string name;
+  };
+  std::map<std::string, Witness> known;
+  for (const Entry& reference : references)
+    known.try_emplace(reference.answer, Witness{reference.state_hash, "a reference result"});
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    Entry& entry = entries[i];
+    if (entry.answer.empty() || entry.state_hash.empty()) continue;
+    const Witness& first =
+        known.try_emplace(entry.answer, Witness{entry.state_hash, fmt::format("#{}", i + 1)}).first->second;
+    if (first.hash == entry.state_hash) continue;
     entry.doubts.push_back(
         {Doubt::Kind::wrong_hash,
-         fmt::format("its state hash is not that of #{}, which did the same work", found->second + 1)});
+         fmt::format("its state hash is not that of {}, which did the same work", first.name)});
   }
 }
 
@@ -170,9 +181,9 @@ void add_scalings(const std::vector<Entry>& entries, bool is_weak, std::vector<S
 
 }  // namespace
 
-Comparison compare(std::vector<Entry> entries) {
+Comparison compare(std::vector<Entry> entries, const std::vector<Entry>& references) {
   find_copies(entries);
-  find_other_hashes(entries);
+  find_other_hashes(entries, references);
   Comparison comparison;
   comparison.judgements = judgements_of(entries);
   std::vector<Software> software = software_differences(entries);

@@ -42,7 +42,8 @@ struct Comparison {
 // `entries` are those of the baseline, if any, then the results, then the references. A result is set against
 // the most similar entry of the first file with a score. Unless that is a baseline, an earlier result of
 // equal work in any other file serves too. A reference is set only against equal work. An entry that is a
-// copy of another, or has another answer to the same work, gains that doubt.
-Comparison compare(std::vector<Entry> entries);
+// copy of another, or has another answer to the same work, gains that doubt. `references` vouch for their
+// answers, whether they are among the entries or not.
+Comparison compare(std::vector<Entry> entries, const std::vector<Entry>& references);
 
 }  // namespace hydro::report

@@ -120,6 +120,7 @@ struct Entry {
   [[nodiscard]] bool has_failed() const { return status == "failed"; }
   [[nodiscard]] bool is_stopped() const { return status == "stopped"; }
   [[nodiscard]] bool is_sound() const { return is_verified && !is_stopped() && doubts.empty(); }
+  [[nodiscard]] bool is_promised() const { return role == Role::baseline && is_score_edited; }
   [[nodiscard]] double rate() const { return score ? score->median : 0; }
   [[nodiscard]] double devices() const { return static_cast<double>(device_ids.size()); }
   [[nodiscard]] double seconds_of_repeat(std::size_t i) const {

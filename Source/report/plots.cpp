@@ -15,6 +15,13 @@ namespace {
 
 constexpr std::size_t most_rank_charts = 24;
 
+// What, beside its device and work, sets an entry's curve apart.
+std::string job_text(const Entry& entry) {
+  return (entry.ranks.size() > 1 ? fmt::format(", {} ranks", entry.ranks.size()) : "") +
+         (entry.backend == "cpu" ? fmt::format(", {}", counted(entry.threads, "thread")) : "") +
+         (entry.role == Role::reference ? ", reference" : "");
+}
+
 }  // namespace
 
 Plots::Plots(const Comparison& comparison) : comparison_(comparison), entries_(comparison.entries) {
@@ -92,19 +99,20 @@ std::string Plots::energy() const {
 
 std::string Plots::sizes() const {
   std::map<std::string, Curve> series;
+  std::set<std::string> own;
   for (const std::size_t i : scored_) {
     const Work& work = entries_[i].work;
-    const std::string ranks =
-        entries_[i].ranks.size() > 1 ? fmt::format(", {} ranks", entries_[i].ranks.size()) : "";
     const std::string title =
-        fmt::format("{}, {}{}{}", setup(i), work.problem, variant_text(entries_[i]), ranks);
+        fmt::format("{}{}, {}{}", setup(i), job_text(entries_[i]), work.problem, variant_text(entries_[i]));
     series[title].colour = colours_.at(device(i));
     series[title].points.push_back(
         {std::sqrt(work.cells()), score(i).median, score(i).noise.value_or(0), hint(i)});
+    if (entries_[i].role != Role::reference) own.insert(title);
   }
-  // Lone points would only crowd a plot that has curves.
-  const auto is_lone = [](const auto& one) { return one.second.points.size() == 1; };
-  if (!std::all_of(series.begin(), series.end(), is_lone)) std::erase_if(series, is_lone);
+  // Lone points would only crowd a plot that has curves, unless they are all that the user has brought.
+  const auto is_lone = [&](const std::string& title) { return series.at(title).points.size() == 1; };
+  if (!std::all_of(own.begin(), own.end(), is_lone)) own.clear();
+  std::erase_if(series, [&](const auto& one) { return is_lone(one.first) && !own.contains(one.first); });
   std::vector<Curve> curves;
   std::set<std::size_t> taken;
   for (auto& [title, curve] : series) {
@@ -147,7 +155,10 @@ std::string Plots::roofline() const {
   std::map<std::string, std::size_t> best;
   for (const std::size_t i : scored_) {
     if (!entries_[i].roofline_share) continue;
-    std::size_t& held = best.emplace(device(i) + variant_text(entries_[i]), i).first->second;
+    std::size_t& held = best.emplace(device(i) + variant_text(entries_[i]) +
+                                         (entries_[i].role == Role::reference ? ", reference" : ""),
+                                     i)
+                            .first->second;
     if (entries_[i].roofline_share > entries_[held].roofline_share) held = i;
   }
   std::vector<Curve> curves;

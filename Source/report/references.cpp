@@ -81,7 +81,7 @@ void add_standing(const Entry& own, Entries others, Lines& lines) {
 std::string nearest_work(const Entry& own, const std::vector<Entry>& references) {
   const auto distance = [&](const Entry& entry) {
     const Work& work = entry.work;
-    return std::tuple(work.problem != own.work.problem, entry.is_other_version,
+    return std::tuple(entry.is_other_version, work.problem != own.work.problem,
                       std::abs(std::log(work.cells() / own.work.cells())),
                       std::abs(work.steps - own.work.steps));
   };

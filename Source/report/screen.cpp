@@ -117,6 +117,9 @@ ScreenedDevice read_device(const Document& record) {
   device.device_errors = count(record, "device_errors");
   device.rate = number_if_any(record, "mcells_per_s", 0);
   device.standard_rate = number_if_any(record, "standard_mcells_per_s");
+  device.share_of_standard = number_if_any(record, "share_of_standard", 0);
+  if (!device.share_of_standard && device.rate && device.standard_rate)
+    device.share_of_standard = *device.rate / *device.standard_rate;
   device.memory_share = number_if_any(member(record, "coverage"), "memory_share", 0);
   device.rates = read_series(member(record, "series"), "mcells_per_s");
   read_sensors(member(record, "readings"), device);
@@ -232,7 +235,7 @@ void conclude(const Document& result, const Screen& screen, Entry& entry) {
   entry.reason =
       fmt::format("of {} on {}, ", counted(screen.devices.size(), "device"), counted(entry.hosts, "host"));
   entry.reason += failed > 0       ? fmt::format("{} failed", failed)
-                  : not_tested > 0 ? "none failed"
+                  : not_tested > 0 ? fmt::format("{} passed", screen.count(Outcome::pass))
                                    : "all passed";
   if (not_tested > 0)
     entry.reason += fmt::format(" and {} {} not tested", not_tested, not_tested == 1 ? "was" : "were");
@@ -253,6 +256,14 @@ std::string ScreenedDevice::place() const {
 std::size_t Screen::count(Outcome outcome) const {
   return std::count_if(devices.begin(), devices.end(),
                        [&](const auto& device) { return device.outcome == outcome; });
+}
+
+std::optional<double> Screen::least_memory_share() const {
+  std::optional<double> least;
+  for (const ScreenedDevice& device : devices) {
+    if (device.memory_share) least = std::min(least.value_or(huge), *device.memory_share);
+  }
+  return least;
 }
 
 std::vector<const ScreenedDevice*> Screen::not_passed() const {

@@ -49,6 +49,7 @@ struct ScreenedDevice {
 
   std::optional<double> rate;
   std::optional<double> standard_rate;
+  std::optional<double> share_of_standard;  // by the rate that was judged
   std::optional<double> memory_share;
   std::optional<double> watts;
   std::optional<double> clock_mhz;
@@ -75,6 +76,7 @@ struct Screen {
   std::vector<Finding> link_findings;
 
   [[nodiscard]] std::size_t count(Outcome outcome) const;
+  [[nodiscard]] std::optional<double> least_memory_share() const;
   // The devices that failed, and then those that were not tested.
   [[nodiscard]] std::vector<const ScreenedDevice*> not_passed() const;
 };

@@ -160,14 +160,10 @@ std::string unread_of(const Screen& screen) {
 std::string recipe(const Entry& entry) {
   const Screen& screen = *entry.screen;
   const Software& software = entry.software;
-  std::optional<double> least_memory;
-  for (const ScreenedDevice& device : screen.devices) {
-    if (device.memory_share) least_memory = std::min(least_memory.value_or(huge), *device.memory_share);
-  }
   return html_facts({{"command", screen.command},
                      {"job", fmt::format("{} on {}, for {:g} s", counted(screen.devices.size(), "device"),
                                          counted(entry.hosts, "host"), screen.seconds)},
-                     {"memory", shown("at least {:.1f}% of each device's", least_memory, 100)},
+                     {"memory", shown("at least {:.1f}% of each device's", screen.least_memory_share(), 100)},
                      {"baseline", screen.baseline},
                      {"date", entry.date},
                      {"devices", tally(screen, &ScreenedDevice::name)},
@@ -206,7 +202,7 @@ std::string screen_sections(const Entry& entry, std::size_t number) {
       "Evidence",
       fmt::format("The devices that did not pass, up to {}, with the cause and the next step.", most_cards),
       cards);
-  html += section("Not read", "A reading that was not to be had has not passed.", unread_of(screen));
+  html += section("Not read", "These could not be read, so no pass covers them.", unread_of(screen));
   return html + section("To repeat it", "On several hosts, start the command with a rank for each device.",
                         recipe(entry));
 }

@@ -15,11 +15,6 @@ std::string evidence_of(const ScreenedDevice& device) {
   return device.findings.empty() ? "" : device.findings.front().evidence;
 }
 
-std::optional<double> share_of(const ScreenedDevice& device) {
-  return device.rate && device.standard_rate ? std::optional(*device.rate / *device.standard_rate)
-                                             : std::nullopt;
-}
-
 }  // namespace
 
 std::string cause_text(std::string cause) {
@@ -49,7 +44,7 @@ Table devices_table(const std::vector<const ScreenedDevice*>& devices) {
       [](const auto& device) { return device.outcome == Outcome::fail ? "FAIL" : name_of(device.outcome); });
   add("cause", false, [](const auto& device) { return cause_text(device.cause()); });
   add("MC/s", true, [](const auto& device) { return device.rate ? rate_text(*device.rate) : ""; });
-  add("of best", true, [](const auto& device) { return shown("{:.1f}%", share_of(device), 100); });
+  add("of best", true, [](const auto& device) { return shown("{:.1f}%", device.share_of_standard, 100); });
   add("W", true, [](const auto& device) { return shown("{:.0f}", device.watts); });
   add("MHz", true, [](const auto& device) { return shown("{:.0f}", device.clock_mhz); });
   add("max C", true, [](const auto& device) { return shown("{:.0f}", device.hottest_c); });

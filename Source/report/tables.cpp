@@ -30,7 +30,9 @@ std::string notes_text(const Entry& entry, const Judgement& judgement) {
   std::vector<std::string> notes;
   if (entry.has_failed() || entry.is_stopped() || entry.kind == "verify" || entry.screen)
     notes.push_back(entry.reason);
-  for (const Doubt& doubt : entry.doubts) notes.push_back(doubt.text);
+  for (const Doubt& doubt : entry.doubts) {
+    if (!entry.is_promised() || doubt.kind != Doubt::Kind::edited) notes.push_back(doubt.text);
+  }
   if (entry.is_profiled) notes.emplace_back("slowed by its profile");
   if (entry.backend != "cpu" && !entry.screen && entry.device_ids.size() < entry.ranks.size())
     notes.push_back(
@@ -56,6 +58,8 @@ Table results_table(const Comparison& comparison, const Verdict& verdict) {
   add_column(table, "result", false, [&](auto i) { return entries[i].name; });
   add_column(table, "device", false, [&](auto i) { return device_text(entries[i]); });
   add_column(table, "ranks", true, [&](auto i) { return count_text(std::ssize(entries[i].ranks)); });
+  add_column(table, "threads", true,
+             [&](auto i) { return entries[i].backend == "cpu" ? count_text(entries[i].threads) : ""; });
   add_column(table, "work", false, [&](auto i) { return work_text(entries[i]); });
   add_column(table, "check", false, [&](auto i) { return check_text(entries[i]); });
   add_column(table, "gate", false, [&](auto i) {

@@ -43,7 +43,9 @@ Verdict verdict_of_screen(const Entry& entry, const Gate& gate) {
   const char* word = verdict.level == Level::good  ? "Passed"
                      : verdict.level == Level::bad ? "FAILED"
                                                    : "IN DOUBT";
-  verdict.headline = fmt::format("{}: {}.", word, entry.reason);
+  const bool only_has_doubts = entry.status == "ok" && !entry.is_sound();
+  verdict.headline = fmt::format("{}: {}{} ({}).", word, entry.reason,
+                                 only_has_doubts ? ", but the result is in doubt" : "", work_text(entry));
   return verdict;
 }
 

@@ -31,7 +31,7 @@ const char* name_of(Doubt::Kind kind) {
 const char* check_text(const Entry& entry) {
   if (entry.has_failed()) return "FAILED";
   if (entry.is_stopped()) return "stopped";
-  if (entry.role == Role::baseline && entry.is_score_edited) return "promised";
+  if (entry.is_promised()) return "promised";
   if (entry.doubts.empty()) return entry.is_verified ? "verified" : "not verified";
   return name_of(
       std::min_element(entry.doubts.begin(), entry.doubts.end(), [](const Doubt& a, const Doubt& b) {
@@ -52,7 +52,9 @@ std::string variant_text(const Entry& entry) {
 
 std::string work_text(const Entry& entry) {
   const Work& work = entry.work;
-  if (entry.screen) return fmt::format("screen, {:g} s", entry.screen->seconds);
+  if (entry.screen)
+    return fmt::format("screen, {:g} s{}", entry.screen->seconds,
+                       shown(", {:.3g}% of the memory", entry.screen->least_memory_share(), 100));
   if (work.nx == 0) return "";
   const std::string what =
       entry.kind == "verify" ? "physics checks"

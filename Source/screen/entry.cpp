@@ -29,6 +29,7 @@ Json blank_entry(const RankInfo& rank) {
           {"mcells_per_s", nullptr},
           {"quick_mcells_per_s", nullptr},
           {"standard_mcells_per_s", nullptr},
+          {"share_of_standard", nullptr},
           {"series", {{"time_s", Json::array()}, {"mcells_per_s", Json::array()}}},
           {"coverage", nullptr},
           {"host_link", nullptr},

@@ -59,16 +59,17 @@ void judge_rate(Json& entry, const Kind& kind, const char* source) {
   if (kind.rates < 2)
     return add_unread(entry, "speed", "there is no other device of its kind, and no --baseline with one");
   const double standard = kind.best.mcells_per_s;
-  const double median = entry["mcells_per_s"];
   const double seconds = entry["seconds"];
   entry["standard_mcells_per_s"] = standard;
-  const double rate = seconds < steady_seconds ? entry["quick_mcells_per_s"].get<double>() : median;
-  if (rate >= least_of_rate * standard) return;
-  add_shortfall(entry, "slow", 1 - median / standard,
-                fmt::format("{:.5g} MC/s, {:.0f}% below the {:.5g} of {}", median,
-                            100 * (1 - median / standard), standard, source),
-                "Hold its clocks, power and temperature against a good device's. If they agree, swap it into "
-                "another slot, and see whether the shortfall follows it");
+  const double rate = entry[seconds < steady_seconds ? "quick_mcells_per_s" : "mcells_per_s"];
+  const double share = rate / standard;
+  entry["share_of_standard"] = std::min(share, 1.0);
+  if (share >= least_of_rate) return;
+  add_shortfall(
+      entry, "slow", 1 - share,
+      fmt::format("{:.5g} MC/s, {:.0f}% below the {:.5g} of {}", rate, 100 * (1 - share), standard, source),
+      "Hold its clocks, power and temperature against a good device's. If they agree, swap it into "
+      "another slot, and see whether the shortfall follows it");
 }
 
 void judge_host_link(Json& entry, const Kind& kind, const char* source) {
@@ -185,7 +186,8 @@ void judge_devices(Json& devices, const Baseline& baseline) {
     judge_rate(entry, kind, source(&Standard::mcells_per_s));
     judge_host_link(entry, kind, source(&Standard::to_device_bytes_per_s));
     if (!baseline.path.empty() && !has_baseline && entry["cells"] > 0) {
-      add_finding(entry, "no_baseline", 1, fmt::format("no {} has passed in {}", name, baseline.path),
+      add_finding(entry, "no_baseline", 1,
+                  fmt::format("{} has no device of its kind ({}) that passed", baseline.path, name),
                   "Give a baseline of this kind of device, or none");
     }
     give_verdict(entry);

@@ -22,7 +22,7 @@ Progress::~Progress() {
   if (!unprinted_line_.empty()) console_.line("{}", unprinted_line_);
 }
 
-void Progress::report(const Clock& clock, const Batch& batch) {
+void Progress::report(const Clock& clock, const Batch& batch, bool is_last) {
   if (batch.steps == 0) return;
   // The clock already holds the next Δt, so that of these steps comes from the time that they covered.
   const double dt = (clock.time - std::exchange(last_time_, clock.time)) / static_cast<double>(batch.steps);
@@ -30,12 +30,12 @@ void Progress::report(const Clock& clock, const Batch& batch) {
       fmt::format("--> step={}, {:.5e}, {:.5e} {:.3f} MC/s", clock.step, clock.time, dt, batch.rate());
   const bool is_verbose = console_.verbosity() == Verbosity::verbose;
   const bool has_bar = !is_verbose && console_.is_terminal();
-  if (!is_verbose && since_report_.seconds() < (has_bar ? 0.2 : 1)) return;
+  if (is_last || (!is_verbose && since_report_.seconds() < (has_bar ? 0.2 : 1))) return;
   since_report_ = {};
   if (has_bar) {
     draw_bar(clock, batch);
   } else {
-    console_.line("{}", std::exchange(unprinted_line_, {}));
+    console_.line("{}", take_line());
   }
 }
 

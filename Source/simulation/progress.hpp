@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <utility>
 
 #include "io/console.hpp"
 #include "io/result.hpp"
@@ -13,14 +14,16 @@
 namespace hydro {
 
 // A bar on a terminal; otherwise a line a second, or with -v a line for each batch. The last batch always
-// gets a line, however short the run.
+// gets a line, however short the run: from `take_line`, or else at this object's end.
 class Progress {
  public:
   Progress(Console& console, const Parameters& parameters, const Clock& start)
       : console_(console), parameters_(parameters), start_(start), last_time_(start.time) {}
   ~Progress();
 
-  void report(const Clock& clock, const Batch& batch);
+  void report(const Clock& clock, const Batch& batch, bool is_last);
+  // The latest batch's line, unless it has been printed.
+  std::string take_line() { return std::exchange(unprinted_line_, {}); }
 
  private:
   void draw_bar(const Clock& clock, const Batch& batch);

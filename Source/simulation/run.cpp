@@ -62,6 +62,7 @@ class Run {
     solver_.check_health();
     RunOutcome outcome{solver_.record(timing_), 0, {}};
     if (outcome.status == RunStatus::failed) return outcome;
+    outcome.last_progress = last_progress_;
     if (!solver_.is_finished()) {
       outcome.status = RunStatus::stopped;
       outcome.signal = signal_;
@@ -90,12 +91,13 @@ class Run {
       const Mark mark = earlier(outputs_.next_mark(), checkpoints_.next_mark());
       const Batch batch =
           advance(every_step ? 1 : std::min(steps, mark.step - solver_.clock().step), mark.time);
-      if (!solver_.has_broken_down()) progress.report(solver_.clock(), batch);
+      if (!solver_.has_broken_down()) progress.report(solver_.clock(), batch, solver_.is_finished());
       steps = next_batch_steps(batch);
       next_batch_seconds_ = std::max(batch.seconds * (batch.steps == 1 ? 2 : 1), batch_seconds);
       write_what_is_due();
-      if (solver_.is_finished() || must_stop()) return;
+      if (solver_.is_finished() || must_stop()) break;
     }
+    if (!solver_.has_broken_down()) last_progress_ = progress.take_line();
   }
 
   Batch advance(std::int64_t steps, double pause_time) {
@@ -168,6 +170,7 @@ class Run {
   Checkpoints checkpoints_;
   Timing& timing_;
   StepAllowance allowance_;
+  std::string last_progress_;
   double now_ = 0;
   int signal_ = 0;
   double next_batch_seconds_ = 0;

@@ -21,6 +21,7 @@ struct RunOutcome : RunRecord {
   int signal = 0;                  // that stopped the run
   std::filesystem::path saved_to;  // a file with the last state, if there is one
   bool found_stop = false;         // the file STOP kept it from taking any step
+  std::string last_progress = {};  // the line of the last steps, if it is yet to be printed
 };
 
 // One simulation, to its end or until a signal or the wall time stops it. A breakdown or a loss of

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from figures import costs, exchange, rates
+from figures import costs, exchange, features, rates
 from figures.runner import ROOT, NotMeasured, Runner, Table
 
 SECTIONS: dict[str, Callable[[Runner], Table]] = {
@@ -19,6 +19,7 @@ SECTIONS: dict[str, Callable[[Runner], Table]] = {
     "exchange": exchange.exchange,
     "output": costs.output,
     "commands": costs.commands,
+    "features": features.features,
     "build": costs.build,
 }
 

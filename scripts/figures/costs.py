@@ -33,7 +33,7 @@ def output(runner: Runner) -> Table:
         )
 
     writers: dict[str, tuple[int, Words]] = {}
-    for name, fields, alone in (("state file", 4, job), ("frame", 5, [*job, *keys(noutput=1)])):
+    for name, fields, alone in (("state file", 4, job), ("frame", 8, [*job, *keys(noutput=1)])):
         writers[name] = (fields, alone)
         for split in ("1x2", "2x1"):
             writers[f"{name}, {split} ranks"] = (

@@ -192,7 +192,7 @@ def test_software_is_shown_where_it_is_what_differs(other, cells):
 def test_a_promised_figure_serves_as_a_baseline_and_is_marked():
     promised, found = files(made(mcells_per_s=120), made())
     done = compare(found, "--baseline", promised, status=1)
-    assert "edited" in done.stdout and "16.7% slower" in done.stderr
+    assert "promised" in done.stdout and "16.7% slower" in done.stderr
 
 
 def test_equal_work_pairs_up_across_files_but_only_a_baseline_judges():

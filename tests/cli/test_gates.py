@@ -17,7 +17,7 @@ def gate(base, *results, status, options=()):
 
 
 def soak(seconds=60, **options):
-    return made(size=1000, steps=100, soak=seconds, **options)
+    return made(size=1001, steps=100, soak=seconds, **options)
 
 
 def computing(*shares, **options):
@@ -35,7 +35,7 @@ def scaled(one, factor):
 
 
 def fading():
-    one = made([110] * 10 + [100] * 21 + [96] * 10, size=1000, steps=100)
+    one = made([110] * 10 + [100] * 21 + [96] * 10, size=1001, steps=100)
     return changed("bench", one, soak={"seconds": 40, "drift": 0, "throttling": False})
 
 
@@ -90,6 +90,9 @@ DOUBTFUL = {
     "rank's time": (changed("ranks", compute_s=1e-6), "edited", "ranks' times"),
     "fault": (changed("bench", faulty_rank={"rank": 0}), "edited", "wrong answer"),
     "error": (changed("bench", error=1e-3), "edited", "wrong answer"),
+    "no hash": (made(state_hash=None), "edited", "no state hash"),
+    "inexact": (changed("bench", tolerance=1e-4), "edited", "within a tolerance"),
+    "a reference's work": (made(size=2000, steps=100), "other hash", "not that of a reference result"),
     "soak's length": (changed("bench", soak(3), soak={"seconds": 1800}), "edited", "end before the soak"),
     "soak's starts": (stretched(soak(60), 6), "edited", "overlap"),
     "stopped": (made(status="stopped", reason="by SIGTERM"), "stopped", "not the whole work"),
@@ -121,13 +124,14 @@ SHORT = {
     "only verify": (made(), [VERIFY], "no result shows waves"),
     "a failed check": (made(), [made(), VERIFY | {"checks": [{"passed": False}]}], "did not all pass"),
     "no checks": (made(), [made(), VERIFY | {"checks": []}], "did not all pass"),
+    "checks taken out": (made(), [made(), VERIFY | {"checks": VERIFY["checks"][:2]}], "that it counts"),
     "fewer ranks": (made(ranks=2, ids=["GPU-a"] * 2), [made()], "1 rank where the baseline has 2"),
     "fewer devices": (made(ranks=2), [made(ranks=2, ids=["GPU-a"] * 2)], "1 device where the baseline has 2"),
     "more devices": (made(), [made(ranks=2)], "2 devices where the baseline has 1"),
     "fewer threads": (cpu(64), [cpu(32)], "32 threads where"),
     "another card": (made(), [made(device="Better")], "ran on cuda: Better"),
     "fewer repeats": (made(), [made((100,))], "1 repeat where the baseline has 3"),
-    "no soak": (soak(), [made(size=1000, steps=100)], "no soak"),
+    "no soak": (soak(), [made(size=1001, steps=100)], "no soak"),
     "a shorter soak": (soak(), [soak(30)], "a soak of 30 s where the baseline has 60"),
     "an idle soak": (soak(), [stretched(soak(3), 60)], "worked for only"),
     "a size missing": (sweep(50, 100, 200), [sweep(50, 200)], "no result shows waves 100x100"),
@@ -137,8 +141,8 @@ SHORT = {
     "a device twice": (tour("a", "b"), [tour("x", "x")], "on 2 devices, and the results on 1"),
     "a kind missing": (collection(made(), cpu(2)), [made()], "of cpu: Card"),
     "one soak of two": (
-        tour("a", "b", size=1000, steps=100, soak=9),
-        [soak(9), made(size=1000, steps=100)],
+        tour("a", "b", size=1001, steps=100, soak=9),
+        [soak(9), made(size=1001, steps=100)],
         "a soak of waves",
     ),
     "two files of one device": (made(), [made(ids=["GPU-a"]), made(ids=["GPU-a"])], "same device as #2"),
@@ -160,6 +164,11 @@ def test_less_than_the_baseline_promises_fails(case):
     assert done.stdout.startswith("FAILED against") and cause in done.stderr
 
 
+def test_a_promise_is_exact_and_no_edit():
+    promise, found = rows(*files(made((49, 50, 51), mcells_per_s=90), made())[1:], "--baseline", "0.json")
+    assert (promise["check"], promise["notes"], found["difference"]) == ("promised", "", "faster")
+
+
 def test_fewer_hosts_show_less_of_the_network():
     spread = made(ranks=2)
     spread["ranks"][1]["host"] = "node2"
@@ -172,7 +181,7 @@ ENOUGH = {
     "noisy but far above": (made(), [made((192, 200, 208))]),
     "two close repeats": (made((50, 50.1)), [made((98, 102))]),
     "more repeats": (made(), [made((99, 100, 100, 101))]),
-    "a soak unasked": (made(size=1000, steps=100), [soak()]),
+    "a soak unasked": (made(size=1001, steps=100), [soak()]),
     "a longer soak": (soak(30), [soak(60)]),
     "a promise": (made((49, 50, 51), mcells_per_s=100), [made()]),
     "the result under the promise": (one | {"mcells_per_s": 30}, [one]),

@@ -46,6 +46,7 @@ def test_the_study_reports_what_its_results_say():
         "hydro",
         f"""
         [[ $1 != devices ]] || CUDA_VISIBLE_DEVICES= STAND_IN_MEMORY_MIB=4 exec '{program("hip")[0]}' "$@"
+        [[ $1 != screen ]] || exec '{program("hip")[0]}' "$@" --seconds 0.01 --memory 0.0001 --device 0
         [[ $* == *--json* ]] || exec echo state hash 1
         exec '{HYDRO}' "${{@/#hip/cpu}}"
         """,
@@ -53,6 +54,7 @@ def test_the_study_reports_what_its_results_say():
     done = execute(SCRIPT, "--hydro", quick, *words)
     found = {path.stem.removeprefix("hip-"): json.loads(path.read_text()) for path in Path().glob("hip-*")}
     assert len(found) == 7 and found["blast-40"]["parameters"]["problem"] != "waves"
+    assert "screen  Passed: 1 of 1 device passed" in done.stdout
     assert found["self-exchange-20"]["variant"]["self_exchange"]
     assert found["single-40"]["variant"]["precision"] == "single"
 

@@ -31,6 +31,12 @@ def test_the_last_step_has_one_line_however_short_the_run(words):
     assert steps == sorted(set(steps))
 
 
+@pytest.mark.parametrize("stats", [0, 1])
+def test_the_last_line_about_a_step_has_its_rate(stats):
+    lines = [line for line in hydro(*deck(nstepmax=7, stats=stats)).stdout.splitlines() if "step" in line]
+    assert re.fullmatch(r"--> step=7, .* MC/s", lines[-1])
+
+
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_the_closing_lines_have_their_figures_where_scripts_look(ranks):
     done = hydro(*deck(nx=200, ny=200, nstepmax=40), "--threads", 3, "--json", "-", ranks=ranks)

@@ -200,6 +200,24 @@ def test_limits_fix_the_range(limits):
     check_colours(images()[-1], cells("state.h5")[0])
 
 
+@pytest.mark.parametrize("limit, end", [({"image_min": 50}, 0), ({"image_max": 1e-3}, -1)])
+@pytest.mark.parametrize("scale", ["linear", "log"])
+def test_cells_beyond_a_limit_take_the_colour_of_that_end(limit, end, scale):
+    hydro(*blast(image_scale=scale, **limit))
+    last = images()[-1]
+    assert (area(last, "RGB") == bar(last)[end]).all()
+
+
+@pytest.mark.parametrize("limit", [{"image_min": -3}, {"image_max": 3}])
+def test_one_limit_keeps_the_vorticity_about_zero(limit):
+    hydro(*blast(image_field="vorticity", **limit))
+    assert numbers(images()[-1], "low", "high") == (-3, 3)
+
+
+def test_a_key_of_images_without_any_is_noted():
+    assert "no images without nimage or dtimage" in hydro(*keys(nstepmax=1, image_field="speed")).stdout
+
+
 @pytest.mark.parametrize(
     "limits, message",
     [

@@ -106,6 +106,20 @@ def test_a_real_result_would_be_taken_and_an_invented_one_would_not(problem, lib
             check_answer(invented, library)
 
 
+def test_the_manuals_recipe_leaves_nothing_that_names_a_machine():
+    (recipe,) = re.findall(r"^jq '([^']*)' mine.json", (ROOT / "docs/comparing.md").read_text(), re.M)
+    if not shutil.which("jq"):
+        pytest.skip("jq is not installed")
+    names = {key: "secret" for key in ("host", "device_id", "uuid", "serial", "pci_address")}
+    one = changed("bench", made(ids=["GPU-secret"]), telemetry={"worst": names})
+    assert "secret" not in execute("jq", recipe, *files(changed("ranks", one, host="secret"))).stdout
+
+
+def test_a_lone_result_is_drawn_beside_the_references():
+    compare(*files(made(label="mine", backend="cpu", device="AMD EPYC")), "--reference", "--html", "page.html")
+    assert "#1 mine" in section("Rate against size") and "#1 mine" in section("Roofline")
+
+
 def test_all_are_in_the_program_and_beyond_doubt():
     compare(*(ROOT / "Results" / name for name in FILES), "--strict")
     moved = shutil.copy(HYDRO, "moved")

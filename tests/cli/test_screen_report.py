@@ -44,9 +44,15 @@ def test_a_real_screen_keeps_its_verdicts():
 
 def test_a_healthy_screen_passes_the_gate():
     done = compare(*files(screen(8)), "--strict", "--html", "page.html")
-    assert done.stdout.startswith("Passed: of 8 devices on 2 hosts, all passed.\n")
+    assert done.stdout.startswith(
+        "Passed: of 8 devices on 2 hosts, all passed (screen, 60 s, 79% of the memory).\n"
+    )
     page = Path("page.html").read_text()
     assert "verdict good" in page and "<article" not in page
+
+
+def test_a_screen_that_is_handed_in_twice_is_a_copy():
+    assert "a copy of #1" in compare(*files(screen(), screen()), "--strict", status=1).stderr
 
 
 def test_the_page_has_what_a_vendor_asks_for():
@@ -54,7 +60,7 @@ def test_the_page_has_what_a_vendor_asks_for():
     one["devices"][3]["unread"] = [{"reading": "ecc", "why": "it is off"}]
     top = compare(*files(one), "--html", "page.html").stdout.splitlines()
     assert top[:4] == [
-        "FAILED: of 8 devices on 2 hosts, 2 failed and 1 was not tested.",
+        "FAILED: of 8 devices on 2 hosts, 2 failed and 1 was not tested (screen, 60 s, 79% of the memory).",
         "  node0, rank 2 (cuda 2) failed: seen slow",
         "  node1, rank 5 (cuda 1) failed: seen wrong_cells",
         "  node0, rank 1 (cuda 1) was not tested: seen shared_gpu",
