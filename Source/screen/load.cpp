@@ -65,7 +65,11 @@ void Load::Tally::add(const std::string& text) {
 }
 
 Load::Load(const Device& device, Device cpu, Console& console)
-    : cpu_(std::move(cpu)), watch_(alone_, console), work_(grid_within(0)), key_(suite::random_key()) {
+    : cpu_(std::move(cpu)),
+      console_(console),
+      watch_(alone_, console),
+      work_(grid_within(0)),
+      key_(suite::random_key()) {
   platform_.world = &alone_;
   platform_.device = device;
 }
@@ -107,6 +111,7 @@ void Load::measure_memory() {
 void Load::prepare(double bytes) {
   work_ = grid_within(bytes * free_share_);
   wanted_bytes_ = bytes_of(grid_within(bytes));
+  console_.item("filling", fmt::format("{} of {}", bytes_in_words(bytes_of(work_)), platform_.device.name));
   attempt([&] {
     work_out_answers();
     if (!has_faulty_cpu_) allocate();
@@ -188,7 +193,7 @@ void Load::repeat(double seconds, suite::Task& task) {
   bool has_right_clock = true;
   while (has_right_clock && step < repeat_steps && (step == 0 || step % 2 == 1 || !is_over(seconds))) {
     const double now = since_start_->seconds();
-    task.reach(std::min(1.0, now / seconds));
+    task.reach(std::min({1.0, now / seconds, static_cast<double>(steps_taken_) / least_steps}));
     const Allowance allowance(allowance_.terms());
     const Batch batch = solver_->advance(1);
     allowance_.add(batch);

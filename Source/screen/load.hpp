@@ -53,6 +53,7 @@ class Load {
   World alone_;
   Platform platform_;
   Device cpu_;
+  Console& console_;
   suite::Watch watch_;
   Console silence_;
   suite::Watch silent_watch_{alone_, silence_};  // for the checks, which are too many to show

@@ -16,7 +16,7 @@ _hydro() {
     # A line for each option: its names, then its type, which lists the choices in braces.
     options=$("$program" "$command" --help 2>/dev/null | sed -nE '/^ {2,10}-/{s/, *-/ -/g;s/^ *//;s/  .*//;s/.*/ & /;p;}')
     if [[ $word == -* ]]; then
-      words=$(grep -oE ' --?[a-z][a-z-]*' <<<"$options")
+      words=$(grep -oE ' --?[a-z][a-z-]*' <<<"$options" | sort -u)
       ((COMP_CWORD > 1)) || words+=" --version"
     elif [[ $previous == -* ]]; then
       words=$(sed -E 's/ (Excludes|Needs):.*/ /' <<<"$options" | grep -F -- " $previous " |
