@@ -31,7 +31,7 @@ table { width: 100%; border-collapse: collapse; font-size: 12px; font-variant-nu
 th, td { padding: 5px 7px; text-align: left; vertical-align: top; border-bottom: 1px solid #e9edf2 }
 th { color: #5a6676; border-bottom: 2px solid #ccd3dd } td { max-width: 300px; overflow-wrap: break-word }
 .number { text-align: right; white-space: nowrap } .check, .gate { font-weight: 600 } .check, .gate, .difference, .PCIe { white-space: nowrap }
-.work, .notes { min-width: 185px } .result, .device { min-width: 125px }
+.work, .notes { min-width: 160px } .result, .device { min-width: 115px }
 .good .check, .good .gate { color: #14733f } .doubtful .check { color: #946200 } tr.aside { background: #f7f8fb; color: #5a6676 }
 tr.bad { background: #fdf0ef } .bad .check, .bad .gate { color: #b3261e }
 svg { display: block; width: 100% } text { font-size: 12px; fill: #5a6676 } .ink { fill: #1b2430 }
