@@ -60,7 +60,13 @@ def features(runner: Runner) -> Table:
     sizes = f"{SMALL}² and {LARGE}² cells"
     rows: list[tuple[str, str, Callable[..., str], float, float]] = [
         ("`hydro screen --seconds 1`", "1% and 80% of the memory", partial(screen, runner), 1, 80),
-        ("`hydro compare --html` on a screen", "4 and 10,000 devices", partial(screen_page, runner), 4, 10_000),
+        (
+            "`hydro compare --html` on a screen",
+            "4 and 10,000 devices",
+            partial(screen_page, runner),
+            4,
+            10_000,
+        ),
     ]
     for backend in BACKENDS:
         rows.append((f"`--profile` on {backend}", sizes, partial(profiled, runner, backend), SMALL, LARGE))

@@ -116,7 +116,9 @@ def test_the_manuals_recipe_leaves_nothing_that_names_a_machine():
 
 
 def test_a_lone_result_is_drawn_beside_the_references():
-    compare(*files(made(label="mine", backend="cpu", device="AMD EPYC")), "--reference", "--html", "page.html")
+    compare(
+        *files(made(label="mine", backend="cpu", device="AMD EPYC")), "--reference", "--html", "page.html"
+    )
     assert "#1 mine" in section("Rate against size") and "#1 mine" in section("Roofline")
 
 
