@@ -20,7 +20,8 @@ add_subdirectory(cuda_stand_in)
 
 add_executable(deck-fuzzer fuzz/deck_fuzzer.cpp)
 file(GLOB parser_sources ${PROJECT_SOURCE_DIR}/Source/input/*.cpp)
-target_sources(deck-fuzzer PRIVATE ${parser_sources} ../Source/model/keys.cpp ../Source/model/problems.cpp)
+target_sources(deck-fuzzer PRIVATE ${parser_sources} ../Source/model/keys.cpp ../Source/model/problems.cpp
+                                   ../Source/model/text.cpp)
 target_link_libraries(deck-fuzzer PRIVATE hydro_settings)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   target_compile_options(deck-fuzzer PRIVATE -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
