@@ -35,6 +35,10 @@ string(APPEND CMAKE_EXE_LINKER_FLAGS_${build_type} " ${user_flags}")
 
 set(warning_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                   $<$<BOOL:${HYDRO_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # At -O3 it sees an overlap in any sum of a literal and a temporary string.
+  list(APPEND warning_flags -Wno-restrict)
+endif()
 
 add_library(hydro_settings INTERFACE)
 target_include_directories(hydro_settings INTERFACE Source HydroC)
