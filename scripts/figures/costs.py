@@ -49,7 +49,6 @@ def output(runner: Runner) -> Table:
 
     runner.output([*job, "--save", "state.h5"])
     others = {
-        "image": partial(write, [*job, *keys(nimage=1)]),
         "a whole run of no steps: set-up and hash": partial(runner.seconds, job),
         "the same with `--load`": partial(runner.seconds, [*job, "--load", "state.h5"]),
         "`hydro diff`": partial(runner.seconds, [runner.hydro, "diff", "state.h5", "state.h5"]),
