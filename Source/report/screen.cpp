@@ -16,6 +16,7 @@ namespace {
 // `hydro screen` fails a device well before it falls to these shares: of the best rate of its kind, and of
 // its default power limit.
 constexpr double least_share_of_standard = 0.88;
+constexpr double least_share_of_virtual_standard = 0.78;
 constexpr double least_share_of_power = 0.98;
 
 Outcome read_outcome(const Document& object) {
@@ -91,7 +92,11 @@ const char* contradiction(const Document& record, const ScreenedDevice& device, 
     return "a lowered power limit";
   if (!device.rate || count(record, "steps") == 0) return "no checked step";
   if (number(record, "seconds", 0) < seconds / 2) return "under half of the time under load";
-  if (number_if_any(record, "quick_mcells_per_s", 0).value_or(0) < least_share_of_standard * standard)
+  // Only a GPU has a link to its host.
+  const bool is_virtual =
+      member(record, "virtual_cpu") == true && device.link.empty() && member(record, "host_link").is_null();
+  if (number_if_any(record, "quick_mcells_per_s", 0).value_or(0) <
+      (is_virtual ? least_share_of_virtual_standard : least_share_of_standard) * standard)
     return "a rate far below the best of its kind";
   return nullptr;
 }

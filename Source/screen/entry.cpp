@@ -19,6 +19,7 @@ Json blank_entry(const RankInfo& rank) {
           {"driver", rank.driver},
           {"kernel", ""},
           {"threads", rank.threads},
+          {"virtual_cpu", false},
           {"uuid", nullptr},
           {"serial", nullptr},
           {"pci_address", nullptr},

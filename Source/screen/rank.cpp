@@ -7,6 +7,7 @@
 
 #include "screen/load.hpp"
 #include "system/memory.hpp"
+#include "system/processor.hpp"
 #include "telemetry/cores.hpp"
 #include "telemetry/describe.hpp"
 #include "telemetry/job.hpp"
@@ -71,6 +72,7 @@ Json first_entry(const Subject& subject, const Neighbours& neighbours, const tel
   uname(&system);
   entry["kernel"] = system.release;
   entry["kind"] = kind_of(platform.device, own.threads, neighbours);
+  entry["virtual_cpu"] = platform.device.type == DeviceType::cpu && cpu::is_virtual();
   const bool is_address = own.device_id.find(':') != std::string::npos;
   const auto set = [&](const char* key, const std::string& text, const std::string& otherwise) {
     if (!text.empty() || !otherwise.empty()) entry[key] = text.empty() ? otherwise : text;

@@ -9,6 +9,9 @@ namespace {
 
 constexpr double least_of_rate = 0.9;
 
+// Another guest on the same physical core slows a virtual CPU steadily, and no account of Linux shows it.
+constexpr double least_of_virtual_rate = 0.8;
+
 // A link with half its lanes is below this, and a healthy one on the far socket is above.
 constexpr double least_of_host_link = 0.6;
 
@@ -64,7 +67,7 @@ void judge_rate(Json& entry, const Kind& kind, const char* source) {
   const double rate = entry[seconds < steady_seconds ? "quick_mcells_per_s" : "mcells_per_s"];
   const double share = rate / standard;
   entry["share_of_standard"] = std::min(share, 1.0);
-  if (share >= least_of_rate) return;
+  if (share >= (entry["virtual_cpu"] == true ? least_of_virtual_rate : least_of_rate)) return;
   add_shortfall(
       entry, "slow", 1 - share,
       fmt::format("{:.5g} MC/s, {:.0f}% below the {:.5g} of {}", rate, 100 * (1 - share), standard, source),

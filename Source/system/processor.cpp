@@ -104,4 +104,9 @@ Processor this_processor(const fs::path& root) {
           vendor.empty() ? "unknown vendor" : vendor};
 }
 
+bool is_virtual(const fs::path& root) {
+  const std::string flags = value_in(read_paragraphs(root / "proc/cpuinfo").front(), "flags");
+  return fmt::format(" {} ", flags).find(" hypervisor ") != std::string::npos;
+}
+
 }  // namespace hydro::cpu

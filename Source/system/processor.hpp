@@ -14,4 +14,7 @@ struct Processor {
 // Reads /proc and /sys under `root`.
 Processor this_processor(const std::filesystem::path& root = "/");
 
+// Whether a hypervisor runs it. Only x86 tells.
+bool is_virtual(const std::filesystem::path& root = "/");
+
 }  // namespace hydro::cpu

@@ -51,6 +51,10 @@ def test_a_healthy_screen_passes_the_gate():
     assert "verdict good" in page and "<article" not in page
 
 
+def test_the_gate_allows_a_virtual_cpu_what_the_screen_does():
+    compare(*files(first_device(quick_mcells_per_s=16150, virtual_cpu=True, readings=None)), "--strict")
+
+
 def test_a_screen_that_is_handed_in_twice_is_a_copy():
     assert "a copy of #1" in compare(*files(screen(), screen()), "--strict", status=1).stderr
 
@@ -126,6 +130,7 @@ NOT_SHOWN = {
         first_device(quick_mcells_per_s=16150, standard_mcells_per_s=None, disturbed=True),
         "far below",
     ),
+    "a GPU as a virtual CPU": (first_device(quick_mcells_per_s=16150, virtual_cpu=True), "far below"),
     "narrow link": (first_readings(link={"width": 8, "slot_width": 16}), "PCIe link"),
     "slow link": (first_readings(link={"generation": 3, "slot_generation": 5}), "PCIe link"),
     "power limit": (first_readings(power_limit_w={"min": 500}), "power limit"),

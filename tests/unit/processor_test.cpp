@@ -31,6 +31,13 @@ class ProcessorName : public testing::Test {
   fs::path root = fs::path(testing::TempDir()) / fmt::format("hydro-processor-{}", getpid());
 };
 
+TEST_F(ProcessorName, AVirtualOneIsToldByItsFlag) {
+  write("proc/cpuinfo", "model name\t: EPYC\nflags\t\t: fpu avx hypervisor\n");
+  EXPECT_TRUE(is_virtual(root));
+  write("proc/cpuinfo", "model name\t: EPYC\nflags\t\t: fpu avx\n");
+  EXPECT_FALSE(is_virtual(root));
+}
+
 std::string arm(const char* implementer, const char* part) {
   return fmt::format(
       "processor\t: 0\nBogoMIPS\t: 200.00\nFeatures\t: fp asimd\nCPU implementer\t: {}\n"

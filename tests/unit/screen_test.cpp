@@ -57,6 +57,15 @@ TEST(Screen, ADeviceThatIsSlowForMostOfALongRunFails) {
   EXPECT_EQ(judged(devices)["status"], "ok");
 }
 
+TEST(Screen, AVirtualCpuMayLoseMoreToItsUnseenNeighbours) {
+  std::vector devices = {device_at(100), device_at(85), device_at(85), device_at(75)};
+  devices[2]["virtual_cpu"] = devices[3]["virtual_cpu"] = true;
+  const Json found = judged(devices)["devices"];
+  EXPECT_EQ(found[1]["cause"], "slow");
+  EXPECT_EQ(found[2]["verdict"], "pass");
+  EXPECT_EQ(found[3]["cause"], "slow");
+}
+
 TEST(Screen, ADisturbanceExcusesNoWrongCell) {
   std::vector devices = {device_at(100), device_at(50)};
   add_finding(devices[1], "shared_gpu", 1, "", "");
