@@ -15,11 +15,13 @@ namespace {
 
 constexpr std::size_t most_rank_charts = 24;
 
+const char* reference_text(const Entry& entry) { return entry.role == Role::reference ? ", reference" : ""; }
+
 // What, beside its device and work, sets an entry's curve apart.
 std::string job_text(const Entry& entry) {
   return (entry.ranks.size() > 1 ? fmt::format(", {} ranks", entry.ranks.size()) : "") +
          (entry.backend == "cpu" ? fmt::format(", {}", counted(entry.threads, "thread")) : "") +
-         (entry.role == Role::reference ? ", reference" : "");
+         reference_text(entry);
 }
 
 }  // namespace
@@ -155,10 +157,8 @@ std::string Plots::roofline() const {
   std::map<std::string, std::size_t> best;
   for (const std::size_t i : scored_) {
     if (!entries_[i].roofline_share) continue;
-    std::size_t& held = best.emplace(device(i) + variant_text(entries_[i]) +
-                                         (entries_[i].role == Role::reference ? ", reference" : ""),
-                                     i)
-                            .first->second;
+    const std::string title = device(i) + variant_text(entries_[i]) + reference_text(entries_[i]);
+    std::size_t& held = best.emplace(title, i).first->second;
     if (entries_[i].roofline_share > entries_[held].roofline_share) held = i;
   }
   std::vector<Curve> curves;

@@ -8,12 +8,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "io/result.hpp"
 #include "telemetry/describe.hpp"
 
 namespace hydro::telemetry {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using RankFinding = JobSummary::RankFinding;
 
 // At least 1. The cause counts first, and then the size.
@@ -22,13 +22,11 @@ double gravity(const Finding& finding) {
          finding.size / (1 + finding.size);
 }
 
-std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
-Json packed(const Finding& finding) {
+Json as_list(const Finding& finding) {
   return {finding.cause, finding.size, finding.evidence, finding.next_step};
 }
 
-RankFinding unpacked(const Json& json, int rank) { return {{json[0], json[1], json[2], json[3]}, rank}; }
+RankFinding from_list(const Json& json, int rank) { return {{json[0], json[1], json[2], json[3]}, rank}; }
 
 std::optional<RankFinding> gravest(World& world, const std::vector<Finding>& findings,
                                    bool (*counts)(Cause)) {
@@ -38,7 +36,7 @@ std::optional<RankFinding> gravest(World& world, const std::vector<Finding>& fin
   const double most = world.max_of(has_one ? gravity(*own) : 0);
   const std::optional<int> rank = world.first_rank_with(has_one && gravity(*own) == most);
   if (!rank) return {};
-  return unpacked(Json::parse(world.broadcast(has_one ? text_of(packed(*own)) : "", *rank)), *rank);
+  return from_list(Json::parse(world.broadcast(has_one ? packed(as_list(*own)) : "", *rank)), *rank);
 }
 
 std::vector<JobSummary::JobUnread> all_unread(World& world, const std::vector<Unread>& own) {
@@ -95,16 +93,16 @@ JobSummary summarize(World& world, const Readings& readings, const Judgement& ju
   JobSummary summary;
   summary.worst_rank = worst.front();
   summary.worst_in_words = world.broadcast(in_words(readings), summary.worst_rank);
-  summary.worst_as_json = world.broadcast(text_of(json_of(readings)), summary.worst_rank);
+  summary.worst_as_json = world.broadcast(packed(json_of(readings)), summary.worst_rank);
   summary.ranks_with_findings = static_cast<int>(
       std::count_if(gravities.begin(), gravities.end(), [](double one) { return one >= 1; }));
 
   Json list = Json::array();
-  for (const Finding& finding : own) list.push_back(packed(finding));
+  for (const Finding& finding : own) list.push_back(as_list(finding));
   const bool is_listed = std::find(worst.begin(), worst.end(), world.rank()) != worst.end();
-  const std::vector<std::string> lists = world.gather(is_listed ? text_of(list) : "");
+  const std::vector<std::string> lists = world.gather(is_listed ? packed(list) : "");
   for (const int rank : worst) {
-    for (const Json& finding : Json::parse(lists[rank])) summary.findings.push_back(unpacked(finding, rank));
+    for (const Json& finding : Json::parse(lists[rank])) summary.findings.push_back(from_list(finding, rank));
   }
   summary.unread = all_unread(world, judgement.unread);
   summary.throttled = gravest(world, own, is_throttling);

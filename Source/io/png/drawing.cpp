@@ -141,11 +141,9 @@ void draw_bar(Raster& raster, const ImageLayout& layout, const Caption& caption,
   std::vector<Tick> ticks = shown.ticks(8);
   if (shown.high > shown.low) {
     const bool has_lower = caption.cells.least < shown.low || own.low < shown.low;
-    const auto end_at = [&](double value, const char* sign) {
-      return Tick{value, fmt::format("{}{}", sign, shown.label(value))};
-    };
-    ticks.insert(ticks.begin(), {end_at(shown.low, has_lower ? "<" : ""),
-                                 end_at(shown.high, caption.cells.greatest > shown.high ? ">" : "")});
+    ticks.insert(ticks.begin(),
+                 {{shown.low, (has_lower ? "<" : "") + shown.label(shown.low)},
+                  {shown.high, (caption.cells.greatest > shown.high ? ">" : "") + shown.label(shown.high)}});
   }
   const Box& bar = layout.bar;
   ink.outline(Frame(bar));
