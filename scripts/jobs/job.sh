@@ -82,6 +82,8 @@ launch() {
       --ntasks-per-node=$((ranks < per_node ? ranks : per_node)) --cpus-per-task="$cpus")
     # Not every Slurm confines a task to its CPUs.
     export OMP_THREAD_LIMIT=$cpus
+    # Slurm's default fence can let a rank leave MPI_Init early, which crashes another. See docs/mpi.md.
+    export SLURM_PMIX_FENCE=${SLURM_PMIX_FENCE:-ring}
   else
     if ((ranks > 1)); then launcher+=(-n "$ranks"); else launcher=(); fi
     # Nothing confines these ranks, so hydro would share the whole node among them.

@@ -46,6 +46,8 @@ class HydroCheck(rfm.RunOnlyRegressionTest):
     is_gated = False
     valid_prog_environs = ["*"]
     exclusive_access = True
+    # Slurm's default fence can let a rank leave MPI_Init early, which crashes another. See docs/mpi.md.
+    env_vars = {"SLURM_PMIX_FENCE": "${SLURM_PMIX_FENCE:-ring}"}
     time_limit = "15m"
     tags = {"hydro"}
 

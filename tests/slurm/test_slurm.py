@@ -220,6 +220,20 @@ def test_a_campaign_screens_two_nodes_before_its_other_jobs(cluster):
     assert "Links between the nodes" in page and "edited" not in page
 
 
+@pytest.mark.parametrize("starter", ["campaign", "reframe"])
+def test_ranks_start_though_one_is_late_in_mpi_init(cluster, starter):
+    """With Slurm's default fence the other rank would leave MPI_Init, and its first message crash this one."""
+    library, mark = Path("late_fence.so").absolute(), Path("was-late").absolute()
+    execute("cc", "-shared", "-fPIC", Path(__file__).with_name("late_fence.c"), "-o", library)
+    late = hydro_but("verify", f"export LD_PRELOAD='{library}' LATE_FENCE_MARK='{mark}'")
+    if starter == "campaign":
+        cluster.run(CAMPAIGN, "-o", "out", profile(hydro=late, nodes=2, launcher=SRUN, scaling="none"))
+        assert cluster.wait()["hydro-site-verify"] == "COMPLETED"
+    else:
+        assert outcomes(reframe(cluster, f"hydro={late}", status=0, only="HydroVerify")) == {"Verify": "pass"}
+    assert mark.exists()
+
+
 def test_reframe_runs_a_real_screen(cluster):
     cases = reframe(
         cluster, "nodes=1", "screen_seconds=1", "screen_options=--memory 1", status=0, only="HydroScreen"
