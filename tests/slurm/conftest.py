@@ -29,14 +29,21 @@ class Cluster:
         return {name: state for name, state, folder in rows if Path(folder).is_relative_to(Path.cwd())}
 
     def wait_until(self, condition):
+        """Fails at once if no job is left that could make it true."""
         deadline = time.monotonic() + 240
-        while not condition():
+        while True:
+            has_hope = self.is_busy() and time.monotonic() < deadline
+            if condition():
+                return
             logs = "".join(f"{log}\n{log.read_text(errors='replace')}" for log in Path().rglob("*.log"))
-            assert time.monotonic() < deadline, f"{self.run('squeue').stdout}\n{logs}"
+            assert has_hope, f"{self.run('squeue').stdout}\n{logs}"
             time.sleep(0.3)
 
+    def is_busy(self):
+        return bool(self.jobs("pending,running,completing"))
+
     def wait(self):
-        self.wait_until(lambda: not self.jobs("pending,running,completing"))
+        self.wait_until(lambda: not self.is_busy())
         return self.jobs()
 
 
