@@ -5,8 +5,8 @@
 
 namespace hydro {
 
-// Calls `tick` after each pause of so many seconds, from a thread that takes no signals. Destroying the
-// result ends that at once, or after the call that is under way.
+// Calls `tick` after each pause of so many seconds, from a thread that leaves stop signals to others.
+// Destroying the result ends that at once, or after the call that is under way.
 [[nodiscard]] std::jthread start_ticker(double seconds, std::function<void()> tick);
 
 }  // namespace hydro
