@@ -95,6 +95,9 @@ else()
 endif()
 
 hydro_objects(commands SOURCES Source/cli/*.cpp LIBRARIES CLI11::CLI11)
+# CLI11 is all headers, and compiling it for each command would take a third of the build.
+set_target_properties(commands PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                      UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 add_executable(hydro)
 target_link_libraries(hydro PRIVATE commands hydro_core)
 
@@ -111,7 +114,8 @@ foreach(title IN LISTS backends)
   endif()
 endforeach()
 file(CONFIGURE OUTPUT generated/backend_list.h CONTENT "${backend_list}")
-set_source_files_properties(Source/cli/runtimes.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)
+set_source_files_properties(Source/cli/runtimes.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated
+                                                              SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(cmake/reference_results.cmake)
 include(cmake/build_info.cmake)

@@ -134,7 +134,7 @@ int dispatch(World& world, const std::vector<std::string>& command_line) {
   return status;
 }
 
-int report(const std::exception& error, bool speaks) {
+int print_error(const std::exception& error, bool speaks) {
   if (speaks)
     static_cast<void>(std::fprintf(stderr, "hydro: error: %s\n", printable_lines(error.what()).c_str()));
   if (const auto* known = dynamic_cast<const Error*>(&error)) return static_cast<int>(known->status());
@@ -149,7 +149,7 @@ int run_job(World& world, const std::vector<std::string>& command_line) {
     status = dispatch(world, command_line);
   } catch (const SharedError& error) {
     if (world.loss()) throw;
-    status = report(error, world.is_root());
+    status = print_error(error, world.is_root());
   }
   // The launcher ends the job when a rank exits with another status than 0, so none may exit before the
   // message is out.
@@ -163,7 +163,7 @@ int report_failure_to_join(const std::exception& error) {
   const Launch launch = launch_environment();
   const bool speaks = launch.rank == 0 || (launch.rank == 1 && !launch.root_knows_of_others);
   if (!speaks) std::this_thread::sleep_for(std::chrono::seconds(1));
-  return report(error, speaks);
+  return print_error(error, speaks);
 }
 
 }  // namespace
@@ -179,16 +179,16 @@ int main(int argc, char** argv) {
   std::unique_ptr<World> world;
   try {
     world = join_world();
-    world->at_loss([](const Loss& loss) { report(RanksLost(loss), true); });
+    world->at_loss([](const Loss& loss) { print_error(RanksLost(loss), true); });
     return run_job(*world, {argv, argv + argc});
   } catch (const std::exception& error) {
     if (!world) return report_failure_to_join(error);
     if (world->loss()) {
       // Such as a result that could not be written.
-      if (dynamic_cast<const SharedError*>(&error) == nullptr) report(error, true);
+      if (dynamic_cast<const SharedError*>(&error) == nullptr) print_error(error, true);
       world->end_after_loss();
     }
-    const int status = report(error, true);
+    const int status = print_error(error, true);
     world->abort(status);
     return status;
   }
