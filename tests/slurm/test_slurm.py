@@ -222,7 +222,7 @@ def test_a_campaign_screens_two_nodes_before_its_other_jobs(cluster):
 
 @pytest.mark.parametrize("starter", ["campaign", "reframe"])
 def test_ranks_start_though_one_is_late_in_mpi_init(cluster, starter):
-    """With Slurm's default fence the other rank would leave MPI_Init, and its first message crash this one."""
+    """With Slurm's default fence the other would leave MPI_Init, and its first message crash this one."""
     library, mark = Path("late_fence.so").absolute(), Path("was-late").absolute()
     execute("cc", "-shared", "-fPIC", Path(__file__).with_name("late_fence.c"), "-o", library)
     late = hydro_but("verify", f"export LD_PRELOAD='{library}' LATE_FENCE_MARK='{mark}'")
